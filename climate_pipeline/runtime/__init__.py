@@ -1,0 +1,1 @@
+"""Device and precision, batching, downloads, safe writes and the per-text cache."""

@@ -1,0 +1,74 @@
+"""Loads transformers and runs them in batches of similar length, which wastes little padding."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from climate_pipeline.runtime.deberta import trim_relative_positions
+from climate_pipeline.runtime.device import Hardware
+from climate_pipeline.runtime.hub import Pretrained
+from climate_pipeline.runtime.memory import release_freed_memory
+
+Inputs = dict[str, torch.Tensor]
+
+# On a CPU, larger batches fall out of the cache and run slower.
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768, "mps": 8192}
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def load_transformer(kind: Any, model: Pretrained, hardware: Hardware, **options: Any) -> Any:
+    network = kind.from_pretrained(
+        model.folder, dtype=hardware.dtype, use_safetensors=True, **options
+    )
+    trim_relative_positions(network)
+    return network.to(hardware.device).eval()
+
+
+def load_tokenizer(model: Pretrained) -> Any:
+    return transformers.AutoTokenizer.from_pretrained(model.folder)
+
+
+class Tokenized:
+    """Texts, or pairs of texts, as tokens that are padded only when a batch is taken."""
+
+    def __init__(self, tokenizer: Any, *texts: Sequence[str], max_tokens: int) -> None:
+        # The longer text of a pair is cut first, so neither can push the other out.
+        self.columns = tokenizer(
+            *map(list, texts),
+            truncation="longest_first",
+            max_length=min(max_tokens, tokenizer.model_max_length),
+        )
+        self.padding = {"input_ids": tokenizer.pad_token_id}
+        self.lengths = np.array([len(ids) for ids in self.columns["input_ids"]])
+
+    def batch(self, rows: np.ndarray, device: torch.device) -> Inputs:
+        filled = np.arange(self.lengths[rows].max()) < self.lengths[rows, None]
+        inputs = {}
+        for name, column in self.columns.items():
+            padded = np.full(filled.shape, self.padding.get(name, 0))
+            padded[filled] = np.concatenate([column[row] for row in rows])
+            inputs[name] = torch.from_numpy(padded).to(device)
+        return inputs
+
+    def infer(self, forward: Callable[[Inputs], torch.Tensor], device: torch.device) -> list[Any]:
+        """`forward`'s result for each row, as fp32 arrays in the rows' own order."""
+        results: list[Any] = [None] * len(self.lengths)
+        with torch.inference_mode():
+            for rows in self._batches(_BATCH_TOKENS[device.type]):
+                outputs = forward(self.batch(rows, device)).float().cpu().numpy()
+                for row, output in zip(rows, outputs, strict=True):
+                    results[row] = output
+                release_freed_memory()
+        return results
+
+    def _batches(self, tokens: int) -> Iterator[np.ndarray]:
+        longest_first = np.argsort(-self.lengths, kind="stable")
+        while len(longest_first):
+            size = max(1, tokens // self.lengths[longest_first[0]])
+            rows, longest_first = np.split(longest_first, [size])
+            yield rows
