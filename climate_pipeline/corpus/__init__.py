@@ -1,0 +1,1 @@
+"""Readers, the public corpora, the canonical tables and their splits."""

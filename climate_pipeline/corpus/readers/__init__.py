@@ -1,0 +1,1 @@
+"""Turns the files that researchers have into posts, one module per format."""

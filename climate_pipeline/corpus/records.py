@@ -1,0 +1,155 @@
+"""Turns rows as read into stored records: repaired, pseudonymous, keyed, and all accounted for."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+import orjson
+import pyarrow as pa
+
+from climate_pipeline.corpus.language import language_code
+from climate_pipeline.corpus.readers.post import Post, Row
+from climate_pipeline.corpus.readers.table import may_be_rounded
+from climate_pipeline.corpus.text import RETWEET_PREFIX, repair
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.schemas import RECORDS
+from climate_pipeline.settings import Filters
+
+_BATCH_ROWS = 16_384
+_NOT_ONE_PERSON = {"[deleted]", "[removed]"}
+
+Record = dict[str, Any]
+
+
+class PostFilter:
+    def __init__(self, filters: Filters) -> None:
+        self.subreddits = {name.lower().rpartition("/")[2] for name in filters.subreddits}
+        words = "|".join(map(re.escape, filters.keywords))
+        self.keywords = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE) if words else None
+        self.start = _midnight(filters.since or date(1970, 1, 1))
+        self.end = _midnight((filters.until or date(2100, 1, 1)) + timedelta(days=1))
+
+    def keeps(self, post: Post) -> bool:
+        """A post is not left out for a subreddit or a date that its file does not give."""
+        if self.subreddits and post.community and post.community.lower() not in self.subreddits:
+            return False
+        if post.time is not None and not self.start <= post.time < self.end:
+            return False
+        if not self.keywords or post.text is None or self.keywords.search(post.text):
+            return True
+        return bool(post.parent and self.keywords.search(post.parent.text or ""))
+
+
+class Recorder:
+    """Records one file."""
+
+    def __init__(self, corpus: str, secret: bytes, filters: Filters) -> None:
+        self.corpus, self.secret, self.filter = corpus, secret, PostFilter(filters)
+        self.repeats: Counter[str] = Counter()
+
+    def batches(self, rows: Iterable[Row], activity: str) -> Iterator[pa.RecordBatch]:
+        batch = []
+        for record in self.records(rows, Progress(activity)):
+            batch.append(record)
+            if len(batch) == _BATCH_ROWS:
+                yield _as_batch(batch)
+                batch = []
+        yield _as_batch(batch)
+
+    def records(self, rows: Iterable[Row], progress: Progress) -> Iterator[Record]:
+        counted: Counter[tuple[str, str]] = Counter()
+        for row in rows:
+            progress.advance(1)
+            post = row.post
+            if post is None:
+                yield self._note(row, "rejected", reason=row.problem)
+            elif not self.filter.keeps(post):
+                counted[row.file, "filtered"] += 1
+            elif post.text is None:
+                if post.stance or post.agreement:
+                    place = {"id": post.ref and post.id, "platform": post.platform}
+                    yield self._note(row, "label", **place, **_labels(post))
+                else:
+                    counted[row.file, "deleted"] += 1
+            elif text := repair(post.text):
+                parent_uid = None
+                if post.parent and (parent_text := repair(post.parent.text or "")):
+                    parent = self._record(row, post.parent, parent_text, None, rows=0)
+                    # A parent from `includes` yields to the same post if that was collected too.
+                    parent_uid = None if post.parent.is_context else parent["uid"]
+                    yield parent
+                yield self._record(row, post, text, parent_uid, rows=1)
+            else:
+                counted[row.file, "deleted"] += 1
+        for (file, status), count in counted.items():
+            yield {"file": file, "corpus": self.corpus, "status": status, "rows": count}
+
+    def _note(self, row: Row, status: str, **fields: Any) -> Record:
+        place = {"file": row.file, "line": row.line, "corpus": self.corpus}
+        return place | {"status": status, "rows": 1} | fields
+
+    def _record(self, row: Row, post: Post, text: str, parent_uid: str | None, rows: int) -> Record:
+        parent_ref = post.parent_ref
+        record = {
+            "uid": self._uid(post, text, parent_uid, is_own_row=bool(rows)),
+            "id": post.id,
+            "platform": post.platform,
+            "corpus": self.corpus,
+            "community": post.community,
+            "text": text,
+            "author": self._pseudonym(post.author),
+            "time": post.time,
+            "language": post.language and language_code(post.language),
+            "thread": post.thread,
+            "parent_id": parent_ref and parent_ref.removeprefix("t1_").removeprefix("t3_"),
+            "is_retweet": post.is_retweet or bool(RETWEET_PREFIX.match(text)),
+            "file": row.file,
+            "line": row.line,
+            "extra": post.extra and orjson.dumps(post.extra).decode(),
+            "status": "context" if post.is_context else "post",
+            "rows": rows,
+            "ref": post.ref,
+            "native": post.native,
+            "parent_ref": parent_ref,
+            "parent_uid": parent_uid,
+        }
+        return record | _labels(post) if post.stance or post.agreement else record
+
+    def _uid(self, post: Post, text: str, parent_uid: str | None, is_own_row: bool) -> str:
+        """Depends on the post alone, never on its file, so it survives renaming and sorting."""
+        # The text counts too, as two tables may both number their rows from 1.
+        identity = f"{self.corpus}\0{post.platform}\0{post.ref}\0{text}"
+        if post.native or (post.ref and not may_be_rounded(post.ref)):
+            return _digest(identity)
+        uid = _digest(f"{identity}\0{post.author}\0{post.time}\0{post.thread}\0{parent_uid}")
+        if not is_own_row:
+            return uid
+        # Without ids, equal rows in one file are equal posts, such as retweets, not one post.
+        self.repeats[uid] += 1
+        return uid if self.repeats[uid] == 1 else _digest(f"{uid}{self.repeats[uid]}")
+
+    def _pseudonym(self, author: str | None) -> str | None:
+        if not author or author in _NOT_ONE_PERSON:
+            return None
+        name = author.lower().lstrip("@/").removeprefix("u/").encode()
+        return hashlib.blake2b(name, key=self.secret, digest_size=8).hexdigest()
+
+
+def _labels(post: Post) -> Record:
+    fields = ("stance", "target", "agreement", "votes", "provenance", "official_split")
+    return {field: getattr(post, field) for field in fields}
+
+
+def _digest(identity: str) -> str:
+    return hashlib.blake2b(identity.encode(), digest_size=10).hexdigest()
+
+
+def _as_batch(records: list[Record]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(pa.array(records, pa.struct(RECORDS)))
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(day, time(), UTC).timestamp() * 1000
