@@ -1,0 +1,1 @@
+"""Entities, sentiment, emotions, embeddings and the reply graph."""

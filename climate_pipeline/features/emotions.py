@@ -1,0 +1,72 @@
+"""Affect words, and the presence and intensity of eight emotions, from the NRC lexicon."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from climate_pipeline.corpus.text import model_input
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.runtime.downloads import download_folder
+from climate_pipeline.schemas import EMOTIONS
+
+INTENSITIES = [f"{emotion}_intensity" for emotion in EMOTIONS]
+
+
+class EmotionLabeller:
+    def __init__(self, lexicon: pd.DataFrame, preprocessing: str) -> None:
+        table = lexicon.pivot(index="word", columns="emotion", values="intensity")[list(EMOTIONS)]
+        self.rows = {word: row for row, word in enumerate(table.index)}
+        # Some words carry an emotion at intensity 0, so presence is kept apart.
+        self.values = np.hstack([table.notna(), table.fillna(0)]).astype(float)
+        self.words = word_splitter(preprocessing)
+
+    def label(self, texts: Iterable[str]) -> pd.DataFrame:
+        found = [[word for word in self.words(text) if word in self.rows] for text in texts]
+        sums = np.zeros((len(found), 2 * len(EMOTIONS)))
+        posts = np.repeat(np.arange(len(found)), [len(words) for words in found])
+        np.add.at(sums, posts, self.values[[self.rows[word] for words in found for word in words]])
+        presence, intensity = np.hsplit(sums, 2)
+        labels = pd.DataFrame(presence > 0, columns=list(EMOTIONS))
+        labels[INTENSITIES] = intensity
+        distinct = [list(dict.fromkeys(words)) for words in found]
+        return labels.assign(affect_words=pd.Series(distinct, dtype=object))
+
+
+@cache
+def word_splitter(preprocessing: str) -> Callable[[str], list[str]]:
+    from nltk.tokenize import TweetTokenizer
+
+    tokenize = TweetTokenizer().tokenize
+
+    def words(text: str) -> list[str]:
+        return tokenize(model_input(text).lower())
+
+    if preprocessing == "words":
+        return words
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    root = _root_finder()
+    return lambda text: [
+        root(word) for word in words(re.sub(r"[^\w\s']", " ", model_input(text)))
+        if word not in STOP_WORDS
+    ]  # fmt: skip
+
+
+def _root_finder() -> Callable[[str], str]:
+    """The paper's chain: WordNet's lemma, then Porter's stem."""
+    import nltk
+
+    nltk.data.path.append(folder := str(download_folder() / "nltk"))
+    lemmatizer, stemmer = nltk.WordNetLemmatizer(), nltk.PorterStemmer()
+    try:
+        lemmatizer.lemmatize("seas")
+    except LookupError:
+        if not nltk.download("wordnet", folder, quiet=True):
+            raise PipelineError(
+                "Could not download WordNet, which the paper's preprocessing needs. "
+                "Set NLTK_DATA to a folder that holds corpora/wordnet.zip."
+            ) from None
+    return cache(lambda word: stemmer.stem(lemmatizer.lemmatize(word)))
