@@ -1,0 +1,1 @@
+"""Metrics, intervals, model choice and model cards."""

@@ -1,0 +1,46 @@
+"""Scores every model on every corpus, split and subset."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from climate_pipeline.schemas import Task
+
+_SMALLEST_SUBSET = 30
+_KEYS = ["task", "corpus", "model", "backbone", "split"]
+
+
+def with_labels(held_out: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
+    """Predictions beside today's labels. A row that is no longer held out is not scored."""
+    return held_out.merge(examples[examples["split"] != "train"], on=["uid", "target"])
+
+
+def per_subset(
+    scored: pd.DataFrame, measure: Callable[[pd.DataFrame, Task], pd.DataFrame]
+) -> Iterator[pd.DataFrame]:
+    """`measure` on each whole, then on each of its subreddits or targets if it has several."""
+    for keys, rows in scored.groupby(_KEYS):
+        place = dict(zip(_KEYS, keys, strict=True))
+        parts = rows.groupby("target" if place["task"] == "stance" else "community")
+        subsets = [
+            (name, part) for name, part in parts if _SMALLEST_SUBSET <= len(part) < len(rows)
+        ]
+        for subset, part in [("all", rows), *subsets]:
+            measured = measure(part, place["task"])
+            yield measured.assign(subset=subset, provenance=provenance(part) or None, **place)
+
+
+def provenance(rows: pd.DataFrame) -> str:
+    return "; ".join(sorted(rows["provenance"].dropna().unique())[:5])
+
+
+def headline(evaluation: pd.DataFrame, split: str = "test") -> pd.DataFrame:
+    """One row per corpus and model: macro-F1, or for SemEval its own official mean of two F1s."""
+    rows = evaluation[(evaluation["split"] == split) & (evaluation["subset"] == "all")]
+    average = rows["corpus"].map(lambda corpus: "polar" if corpus == "semeval2016" else "macro")
+    errors = rows.loc[rows["metric"] == "calibration_error", [*_KEYS, "value"]]
+    return (
+        rows[(rows["metric"] == "f1") & (rows["label"] == average)]
+        .merge(errors.rename(columns={"value": "calibration_error"}))
+        .sort_values(["task", "corpus", "value"], ascending=[False, True, False])
+    )

@@ -1,0 +1,1 @@
+"""ClimateSent-GAT, SIMS, the encoder and the baselines, with one training loop."""

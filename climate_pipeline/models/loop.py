@@ -1,0 +1,123 @@
+"""The one training loop: early stopping on validation, and a checkpoint after every epoch."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import nn
+
+from climate_pipeline.models.job import Session, Unsound
+from climate_pipeline.models.targets import validation_score
+from climate_pipeline.runtime.files import replacing
+from climate_pipeline.runtime.memory import release_freed_memory
+from climate_pipeline.runtime.progress import Progress, log
+
+Weights = dict[str, torch.Tensor]
+
+
+@dataclass
+class Recipe:
+    optimizer: torch.optim.Optimizer
+    epochs: int
+    patience: int
+    batches: Callable[[int, np.random.Generator], Sequence[np.ndarray]]
+    """The row numbers of each step of an epoch."""
+    loss: Callable[[np.ndarray], torch.Tensor]
+    validation_logits: Callable[[], np.ndarray]
+    rate: Callable[[float], float] = lambda done: 1
+    """The share of the learning rate to use, given the share of training that is done."""
+    max_gradient_norm: float | None = None
+
+
+@dataclass
+class Standing:
+    epochs_done: int = 0
+    best_epoch: int = 0
+    best_score: float = -1
+
+
+def fit(network: nn.Module, recipe: Recipe, session: Session) -> Weights:
+    """Trains, or resumes training. Leaves the best epoch's weights in place and returns them."""
+    weights: Weights = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    standing, best = _resume(weights, recipe.optimizer, session)
+    while standing.epochs_done < min(recipe.epochs, standing.best_epoch + recipe.patience):
+        network.train()
+        loss = _train_epoch(weights, recipe, session, standing.epochs_done)
+        network.eval()
+        with torch.no_grad():
+            logits = recipe.validation_logits()
+        if not np.isfinite(logits).all():
+            raise Unsound("its outputs are not finite")
+        score = validation_score(session.side("validation"), logits, session.job.task)
+        standing.epochs_done += 1
+        if score > standing.best_score:
+            standing.best_epoch, standing.best_score = standing.epochs_done, score
+            best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
+        _save(weights, best, recipe.optimizer, standing, session)
+        log.info(
+            f"{session.name}: epoch {standing.epochs_done}, loss {loss:.3f}, "
+            f"validation macro-F1 {score:.3f}"
+        )
+    network.load_state_dict(best, strict=False)
+    network.eval()
+    return best
+
+
+def _train_epoch(weights: Weights, recipe: Recipe, session: Session, epoch: int) -> float:
+    # Seeding by epoch makes a resumed run equal to an unbroken one.
+    torch.manual_seed(session.job.seed + epoch)
+    batches = recipe.batches(epoch, np.random.default_rng([session.job.seed, epoch]))
+    progress = Progress(f"{session.name}: epoch {epoch + 1}, steps", len(batches))
+    total = 0.0
+    for step, rows in enumerate(batches):
+        done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
+        for group in recipe.optimizer.param_groups:
+            group["lr"] = recipe.optimizer.defaults["lr"] * recipe.rate(done)
+        loss = recipe.loss(rows)
+        if not loss.isfinite():
+            raise Unsound(f"its loss is not finite in epoch {epoch + 1}")
+        recipe.optimizer.zero_grad()
+        loss.backward()
+        if recipe.max_gradient_norm:
+            nn.utils.clip_grad_norm_(weights.values(), recipe.max_gradient_norm)
+        recipe.optimizer.step()
+        total += loss.item()
+        progress.advance(1)
+        release_freed_memory()
+    return total / len(batches)
+
+
+def _save(
+    weights: Weights,
+    best: Weights,
+    optimizer: torch.optim.Optimizer,
+    standing: Standing,
+    session: Session,
+) -> None:
+    parts = {"last": weights, "best": best} | optimizer.state_dict()["state"]
+    tensors = {f"{part}/{name}": value for part in parts for name, value in parts[part].items()}
+    with replacing(session.checkpoint) as draft:
+        draft.write_bytes(safetensors.torch.save(tensors, {"standing": json.dumps(vars(standing))}))
+
+
+def _resume(
+    weights: Weights, optimizer: torch.optim.Optimizer, session: Session
+) -> tuple[Standing, Weights]:
+    if not session.checkpoint.exists():
+        return Standing(), {}
+    parts: dict[str, Weights] = {}
+    with safetensors.safe_open(session.checkpoint, "pt") as checkpoint:
+        standing = Standing(**json.loads(checkpoint.metadata()["standing"]))
+        for key in checkpoint.offset_keys():
+            part, _, name = key.partition("/")
+            parts.setdefault(part, {})[name] = checkpoint.get_tensor(key).clone()
+    for name, weight in parts.pop("last").items():
+        weights[name].data.copy_(weight)
+    best = parts.pop("best")
+    moments = {int(number): state for number, state in parts.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+    log.info(f"{session.name}: resuming after epoch {standing.epochs_done}")
+    return standing, best

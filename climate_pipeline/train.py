@@ -1,0 +1,118 @@
+"""The entry point of a training process. Dagster Pipes starts it, but it needs no Dagster."""
+
+import os
+import shutil
+import threading
+import time
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from dagster_pipes import open_dagster_pipes
+
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.evaluation.card import model_card
+from climate_pipeline.evaluation.tables import provenance, with_labels
+from climate_pipeline.models.calibration import calibrate
+from climate_pipeline.models.job import Job, Outcome, Session, Trained, Unsound, too_few_labels
+from climate_pipeline.models.lessons import LESSONS, teach
+from climate_pipeline.models.model import load_model
+from climate_pipeline.models.targets import validation_score
+from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.progress import following
+from climate_pipeline.runtime.tables import write_table
+from climate_pipeline.schemas import HELD_OUT, HELD_OUT_FILE
+
+# The papers' models are trained on oversampled rows, which favours rare classes already.
+_THRESHOLD_SHIFTS = {"encoder": (0, 0.25, 0.5), "gat": (0,), "sims": (0,)}
+
+
+def run_job(job: Job) -> Outcome:
+    """Writes the job's models, and their predictions for held-out rows, to `job.output`."""
+    runtime, examples = Runtime(job.compute, job.cache), pd.read_parquet(job.examples)
+    outcome = Outcome(device=runtime.hardware.device.type, provenance=provenance(examples))
+    # The papers' models do not read the target, so corpora that ask different things stay apart.
+    parts = list(examples.groupby("corpus")) if job.trainer in ("gat", "sims") else [("", examples)]
+    predictions = []
+    job.output.mkdir(parents=True, exist_ok=True)
+    for corpus, rows in parts:
+        name = f"{job.name} on {corpus}" if corpus else job.name
+        if reason := too_few_labels(rows):
+            outcome.skipped.append(f"{name}: {reason}")
+            continue
+        session = Session(job, name, rows, job.checkpoints / f"{name}.safetensors", runtime)
+        try:
+            held_out, outcome.trained[name] = _train(session, job.output / corpus)
+            predictions.append(held_out)
+        except Unsound as problem:
+            outcome.problems.append(f"{name} was discarded: {problem}")
+            if (job.previous / corpus / "model.json").exists():
+                shutil.copytree(job.previous / corpus, job.output / corpus, dirs_exist_ok=True)
+    write_table(job.output / HELD_OUT_FILE, predictions, HELD_OUT)
+    outcome.models_used = sorted(runtime.models_used)
+    return outcome
+
+
+def _train(session: Session, folder: Path) -> tuple[pd.DataFrame, float]:
+    """Saves a model, and gives its held-out predictions and its validation score."""
+    job = session.job
+    kind = "encoder" if job.trainer == "teacher" else job.trainer
+    trained: Trained = import_module(f"climate_pipeline.models.{kind}_training").train(session)
+    model, rows = trained.model, trained.held_out
+    validation = (rows["split"] == "validation").to_numpy()
+    model.description.calibration = calibrate(
+        job.task,
+        trained.logits[validation],
+        rows[validation],
+        session.side("train"),
+        _THRESHOLD_SHIFTS[kind],
+    )
+    probabilities = model.description.calibration.probabilities(trained.logits, rows["target"])
+    if not np.isfinite(probabilities).all():
+        raise Unsound("its outputs are not finite")
+    if len(set(probabilities[validation].argmax(axis=1))) == 1:
+        raise Unsound("it predicts one class only")
+    predictions = rows[["uid", "target"]].assign(
+        model=job.name, backbone=model.description.backbone, probabilities=list(probabilities)
+    )
+    model.save(folder)
+    scored = with_labels(predictions, rows)
+    card = model_card(session.name, model, session.examples, scored, _notes(job), job.seed)
+    (folder / "README.md").write_text(card, "utf-8")
+    if job.trainer == "teacher":
+        teach(model, session).to_parquet(folder / LESSONS)
+    return predictions, validation_score(rows[validation], probabilities[validation], job.task)
+
+
+def _notes(job: Job) -> list[str]:
+    if job.trainer != "encoder" or not job.features or not (job.features / LESSONS).exists():
+        return []
+    extra = pd.read_parquet(job.features / LESSONS)["uid"].isna().sum()
+    teacher = load_model(job.features).description.backbone
+    return [
+        f"Distilled from an adapter on {teacher}, on the training rows and on {extra:,} "
+        "model-labelled rows made from the study's training texts"
+    ]
+
+
+def _end_with_parent() -> None:
+    """A trainer that outlived a killed run would write beside the next run's."""
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def main() -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with open_dagster_pipes() as pipes, following(pipes.log.info):
+        try:
+            outcome = run_job(Job.model_validate(pipes.get_extra("job")))
+            pipes.report_custom_message({"outcome": outcome.model_dump()})
+        except (PipelineError, OSError) as error:
+            pipes.report_custom_message({"error": str(error)})
+
+
+if __name__ == "__main__":
+    main()
