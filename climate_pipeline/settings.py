@@ -97,7 +97,15 @@ class Tokens(Section):
     affect_tokens: int = setting(30, "Tokens kept of its affect words.", ge=3)
 
 
-class Gat(Section):
+class Training(Section):
+    epochs: int
+
+    @property
+    def is_on(self) -> bool:
+        return self.epochs > 0
+
+
+class Gat(Training):
     """ClimateSent-GAT, trained once per corpus with agreement labels."""
 
     epochs: int = setting(500, "Most epochs. 0 turns the model off.", ge=0)
@@ -110,7 +118,7 @@ class Gat(Section):
     dropout: float = setting(0.3, "On the input of both layers.", ge=0, lt=1)
 
 
-class Sims(Section):
+class Sims(Training):
     """SIMS, trained once per corpus with stance labels."""
 
     epochs: int = setting(20, "Most epochs. 0 turns the model off.", ge=0)
@@ -122,7 +130,7 @@ class Sims(Section):
     intensity_weight: float = setting(0.3, "Share of the intensity loss.", ge=0)
 
 
-class Encoder(Section):
+class Encoder(Training):
     """A LoRA adapter on a text encoder, trained on all corpora with labels for its task."""
 
     backbone: str = setting(

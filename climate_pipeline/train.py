@@ -17,7 +17,7 @@ from climate_pipeline.evaluation.tables import provenance, with_labels
 from climate_pipeline.models.calibration import calibrate
 from climate_pipeline.models.job import Job, Outcome, Session, Trained, Unsound, too_few_labels
 from climate_pipeline.models.lessons import LESSONS, teach
-from climate_pipeline.models.model import load_model
+from climate_pipeline.models.model import load_model, shipped_model, unseen
 from climate_pipeline.models.targets import validation_score
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.progress import following
@@ -32,6 +32,9 @@ def run_job(job: Job) -> Outcome:
     """Writes the job's models, and their predictions for held-out rows, to `job.output`."""
     runtime, examples = Runtime(job.compute, job.cache), pd.read_parquet(job.examples)
     outcome = Outcome(device=runtime.hardware.device.type, provenance=provenance(examples))
+    if job.settings.get("backbone") == "shipped":
+        fair = unseen(examples, shipped_model(job.task)).index
+        examples = examples[(examples["split"] == "train") | examples.index.isin(fair)]
     # The papers' models do not read the target, so corpora that ask different things stay apart.
     parts = list(examples.groupby("corpus")) if job.trainer in ("gat", "sims") else [("", examples)]
     predictions = []

@@ -15,7 +15,7 @@ SELECT file, line, reason FROM read_parquet($records) WHERE status = 'rejected'
 UNION ALL
 SELECT file, line, CASE
     WHEN id IS NULL THEN 'the id is missing, or a spreadsheet has rounded it'
-    WHEN matches = 0 THEN 'no post has the id ' || id
+    WHEN matches = 0 THEN 'the row has no text, and no post has the id ' || id
     WHEN matches > 1 THEN matches || ' posts have the id ' || id
     ELSE 'the parent of ' || id || ' is not among the posts' END
 FROM joined WHERE status = 'label' AND (

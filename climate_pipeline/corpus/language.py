@@ -1,6 +1,8 @@
 """The models know English only, so they leave out posts that are marked as another language."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -12,8 +14,9 @@ _NO_LANGUAGE = {"und", "zxx", "qam", "qct", "qht", "qme", "qst", "art", "unknown
 _CODES = {"english": "en", "eng": "en"}
 
 
+@cache
 def language_code(language: str) -> str | None:
-    code = language.strip().lower().replace("_", "-").partition("-")[0]
+    code = next(iter(re.findall(r"[^\W\d_]+", language.lower())), "und")
     return None if code in _NO_LANGUAGE else _CODES.get(code, code)
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -18,8 +19,11 @@ from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.schemas import RECORDS
 from climate_pipeline.settings import Filters
 
-_BATCH_ROWS = 16_384
+# Few enough that the garbage collector never has many records to walk through.
+_BATCH_ROWS = 512
 _NOT_ONE_PERSON = {"[deleted]", "[removed]"}
+
+_RECORD = pa.struct(RECORDS)
 
 Record = dict[str, Any]
 
@@ -51,18 +55,21 @@ class Recorder:
         self.repeats: Counter[str] = Counter()
 
     def batches(self, rows: Iterable[Row], activity: str) -> Iterator[pa.RecordBatch]:
-        batch = []
-        for record in self.records(rows, Progress(activity)):
-            batch.append(record)
-            if len(batch) == _BATCH_ROWS:
-                yield _as_batch(batch)
-                batch = []
-        yield _as_batch(batch)
-
-    def records(self, rows: Iterable[Row], progress: Progress) -> Iterator[Record]:
+        progress, remaining = Progress(activity), iter(rows)
         counted: Counter[tuple[str, str]] = Counter()
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            yield _as_batch(list(self._records(batch, counted)))
+            progress.advance(len(batch))
+        yield _as_batch(
+            [
+                {"file": file, "corpus": self.corpus, "status": status, "rows": count}
+                for (file, status), count in counted.items()
+            ]
+        )
+
+    def _records(self, rows: list[Row], counted: Counter[tuple[str, str]]) -> Iterator[Record]:
+        """Rows that leave nothing to store are only counted."""
         for row in rows:
-            progress.advance(1)
             post = row.post
             if post is None:
                 yield self._note(row, "rejected", reason=row.problem)
@@ -84,8 +91,6 @@ class Recorder:
                 yield self._record(row, post, text, parent_uid, rows=1)
             else:
                 counted[row.file, "deleted"] += 1
-        for (file, status), count in counted.items():
-            yield {"file": file, "corpus": self.corpus, "status": status, "rows": count}
 
     def _note(self, row: Row, status: str, **fields: Any) -> Record:
         place = {"file": row.file, "line": row.line, "corpus": self.corpus}
@@ -148,7 +153,7 @@ def _digest(identity: str) -> str:
 
 
 def _as_batch(records: list[Record]) -> pa.RecordBatch:
-    return pa.RecordBatch.from_struct_array(pa.array(records, pa.struct(RECORDS)))
+    return pa.RecordBatch.from_struct_array(pa.array(records, _RECORD))
 
 
 def _midnight(day: date) -> float:

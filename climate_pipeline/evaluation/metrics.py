@@ -78,7 +78,7 @@ def _from_confusion(
         "recall": right / np.maximum(true, 1),
         "f1": np.nan_to_num(class_f1(matrices)),
     }
-    values = {}
+    values: dict[tuple[str, str], np.ndarray] = {}
     for metric, value in per_class.items():
         values |= {(metric, label): value[:, number] for number, label in enumerate(labels)}
         # As in scikit-learn, a class that is neither true nor predicted is not averaged.

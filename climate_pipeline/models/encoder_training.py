@@ -1,7 +1,5 @@
 """Trains the encoder's adapter, afresh or on from the shipped one."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import torch
@@ -13,7 +11,7 @@ from climate_pipeline.models.encoder import LORA_DOWN, LORA_SCALE, Encoder
 from climate_pipeline.models.job import Session, Trained
 from climate_pipeline.models.lessons import training_rows
 from climate_pipeline.models.loop import Recipe, fit
-from climate_pipeline.models.model import Model, shipped_model, text_hashes, unseen
+from climate_pipeline.models.model import Model, shipped_model, text_hashes
 from climate_pipeline.models.predictor import Predictor, text_pairs
 from climate_pipeline.runtime.transformer import Inputs
 from climate_pipeline.settings import Encoder as EncoderSettings
@@ -27,9 +25,6 @@ def train(session: Session) -> Trained:
     settings = EncoderSettings(**job.settings)
     start = shipped_model(job.task) if settings.backbone == "shipped" else None
     held_out = session.side("validation", "test")
-    if start:
-        held_out = unseen(held_out, start)
-        session = replace(session, examples=pd.concat([session.side("train"), held_out]))
     torch.manual_seed(job.seed)
     encoder = Encoder(start.description.backbone if start else settings.backbone, runtime)
     _add_adapter(encoder.network, settings.rank, start)

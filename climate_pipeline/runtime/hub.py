@@ -9,7 +9,7 @@ from climate_pipeline.runtime.files import file_digest, replacing, value_digest
 from climate_pipeline.runtime.progress import log
 
 # No *.bin: those weights are pickles.
-_FILES = ["*.json", "*.txt", "*.model", "*.codes", "model*.safetensors"]
+_FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.safetensors"]
 
 
 @dataclass(frozen=True)

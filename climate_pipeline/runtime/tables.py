@@ -3,8 +3,9 @@
 import glob
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 import pandas as pd
@@ -13,21 +14,38 @@ import pyarrow.parquet as pq
 
 from climate_pipeline.runtime.progress import Progress
 
-Shard = pd.DataFrame | pa.RecordBatch
-Rows = pd.DataFrame | Iterable[Shard]
+Shard: TypeAlias = pd.DataFrame | pa.RecordBatch
+Rows: TypeAlias = pd.DataFrame | Iterable[Shard]
 
 SHARD_ROWS = 8192
+_GROUP_ROWS = 32_768
 _SQL_LIMITS: dict[str, Any] = {"memory_limit": "900MB", "threads": 2}
 
 
 def write_table(path: Path, rows: Rows, schema: pa.Schema) -> None:
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
-        for shard in [rows] if isinstance(rows, pd.DataFrame) else rows:
-            if not len(shard):
-                continue
-            if isinstance(shard, pd.DataFrame):
-                shard = pa.Table.from_pandas(shard[schema.names], preserve_index=False)
-            writer.write(shard.select(schema.names).cast(schema))
+    """Compresses one row group on a second core while the next is being made."""
+    with (
+        pq.ParquetWriter(path, schema, compression="zstd") as writer,
+        ThreadPoolExecutor(1) as background,
+    ):
+        writing = background.submit(lambda: None)
+        for group in _row_groups([rows] if isinstance(rows, pd.DataFrame) else rows, schema):
+            writing.result()
+            writing = background.submit(writer.write, group.combine_chunks())
+        writing.result()
+
+
+def _row_groups(shards: Iterable[Shard], schema: pa.Schema) -> Iterator[pa.Table]:
+    group = schema.empty_table()
+    for shard in filter(len, shards):
+        if isinstance(shard, pd.DataFrame):
+            shard = pa.Table.from_pandas(shard[schema.names], preserve_index=False)
+        group = pa.concat_tables([group, pa.table(shard).select(schema.names).cast(schema)])
+        if len(group) >= _GROUP_ROWS:
+            yield group
+            group = schema.empty_table()
+    if len(group):
+        yield group
 
 
 def row_count(path: Path) -> int:

@@ -23,14 +23,14 @@ transformers.logging.disable_progress_bar()
 
 def load_transformer(kind: Any, model: Pretrained, hardware: Hardware, **options: Any) -> Any:
     network = kind.from_pretrained(
-        model.folder, dtype=hardware.dtype, use_safetensors=True, **options
+        model.folder, dtype=hardware.dtype, use_safetensors=True, trust_remote_code=False, **options
     )
     trim_relative_positions(network)
     return network.to(hardware.device).eval()
 
 
 def load_tokenizer(model: Pretrained) -> Any:
-    return transformers.AutoTokenizer.from_pretrained(model.folder)
+    return transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
 
 
 class Tokenized:

@@ -52,12 +52,10 @@ def possible_orders(values: Iterable[str]) -> set[bool]:
 
 
 def _from_number(number: float) -> int:
-    if 1e8 <= number < 1e20:
-        # Seconds, or their thousandths, millionths or billionths.
-        unit = next(unit for unit in (1, 1e3, 1e6, 1e9) if number < 1e11 * unit)
-        if number / unit < 4e9:
-            return round(number * 1000 / unit)
-    elif 20_000 < number < 80_000:
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if 1e8 <= number / per_second < 4e9:
+            return round(number * 1000 / per_second)
+    if 20_000 < number < 80_000:
         return round((number - _SPREADSHEET_DAYS_BEFORE_1970) * 86_400) * 1000
     digits = str(int(number))
     layout = {4: "%Y", 8: "%Y%m%d", 14: "%Y%m%d%H%M%S"}.get(len(digits), "no date")

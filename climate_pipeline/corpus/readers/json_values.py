@@ -1,5 +1,6 @@
 """JSON Lines and whole JSON documents, as a stream of numbered objects."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,8 +37,8 @@ def json_objects(source: Source) -> Iterator[tuple[int, Json | Unreadable]]:
         return
     for number, line in enumerate(source.lines(), 1):
         try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError as error:
+            value = _parse(line)
+        except json.JSONDecodeError as error:
             if line.strip():
                 yield number, Unreadable(f"not valid JSON: {error.msg}")
             continue
@@ -59,6 +60,18 @@ def json_grid(source: Source) -> Grid:
     return Grid(source.name, header, rows)
 
 
+def _parse(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        # Python's own json writes NaN, and the platforms cut emoji in half. orjson takes neither.
+        try:
+            value = json.loads(text, parse_constant=lambda constant: None)
+            return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        except (ValueError, RecursionError):
+            raise error from None
+
+
 def _first_line(source: Source) -> str:
     return next(filter(None, map(str.strip, source.lines())), "")
 
@@ -71,8 +84,8 @@ def _is_document(source: Source) -> bool:
 
 def _document(source: Source) -> Any:
     try:
-        return orjson.loads(source.whole().decode(source.encoding).lstrip("\ufeff"))
-    except orjson.JSONDecodeError as error:
+        return _parse(source.whole().decode(source.encoding).lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
         raise PipelineError(
             f"{source.name}, line {error.lineno}: not valid JSON ({error.msg})."
         ) from error

@@ -12,7 +12,7 @@ from climate_pipeline.corpus.readers.grid import Cells, Grid
 from climate_pipeline.corpus.readers.labels import MISSING, LabelReader
 from climate_pipeline.corpus.readers.post import Post, Row, Unreadable
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.schemas import Task
+from climate_pipeline.schemas import LABELS, Task
 from climate_pipeline.settings import FileSettings
 
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?e\+\d+", re.IGNORECASE)
@@ -109,9 +109,8 @@ class TableReader:
                 author=cell.get("parent_author"),
                 language=post.language,
             )
-        for field in LABEL_FIELDS:
-            if field in raw and (task := self._label_task if field == "label" else field):
-                setattr(post, task, self.labels.read(raw[field], task, self.grid.name, line))
+        for task, field in self._label_fields.items():
+            setattr(post, task, self.labels.read(raw[field], task, self.grid.name, line))
         return post
 
     def _link(self, post: Post, cell: dict[str, str], is_submission: bool) -> None:
@@ -156,13 +155,13 @@ class TableReader:
         return possible_orders(self._column("time"))
 
     @cached_property
-    def _label_task(self) -> Task | None:
-        """What a column that is called only `label` is about."""
-        if self.columns.keys() & {"stance", "agreement"}:
-            return None
-        if self.is_pairs:
-            return "agreement"
-        return next(filter(None, map(self.labels.only_task, self._column("label"))), "stance")
+    def _label_fields(self) -> dict[Task, str]:
+        """A column that is called only `label` belongs to the task that its values suggest."""
+        named: dict[Task, str] = {task: task for task in LABELS if task in self.columns}
+        if named or "label" not in self.columns:
+            return named
+        suggested = filter(None, map(self.labels.only_task, self._column("label")))
+        return {"agreement" if self.is_pairs else next(suggested, "stance"): "label"}
 
     def _column(self, field: str) -> Iterator[str]:
         position = self.columns[field]

@@ -19,7 +19,9 @@ def read_workbook(source: Source, stated: Mapping[str, str]) -> Iterator[Grid]:
     """One grid for each sheet that holds anything."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(source.whole()))
     for sheet in book.sheet_names:
-        values = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        values = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         if rows := [Cells(line, list(map(as_text, row))) for line, row in enumerate(values, 1)]:
             header = find_header([row.values for row in rows[:HEADER_SEARCH_ROWS]], stated)
             name = source.name if len(book.sheet_names) == 1 else f"{source.name}/{sheet}"
