@@ -1,0 +1,1 @@
+"""The Dagster wiring: assets, checks, resources and automation."""

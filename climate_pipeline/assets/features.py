@@ -1,0 +1,118 @@
+"""Assets for features. Each is written once and serves both platforms."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from climate_pipeline import schemas
+from climate_pipeline.assets.metadata import chart
+from climate_pipeline.assets.stage import NotApplicable, Step, stage
+from climate_pipeline.corpus.language import readable_shards
+from climate_pipeline.corpus.text import without_hashtags
+from climate_pipeline.features.emotions import EmotionLabeller
+from climate_pipeline.features.entities import entity_list
+from climate_pipeline.features.ner import count_names
+from climate_pipeline.features.sentences import SentenceEmbedder
+from climate_pipeline.features.sentiment import SnippetScorer, sentiment_by_pair
+from climate_pipeline.findings.charts import bar_chart
+from climate_pipeline.runtime.tables import Rows, query_frame, row_count
+from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment
+
+
+def _texts(
+    posts: Path, languages: Sequence[str], hashtags: Sequence[str], activity: str
+) -> Iterator[pd.DataFrame]:
+    if not row_count(posts):
+        raise NotApplicable("there are no posts")
+    return (
+        shard.assign(text=[without_hashtags(text, hashtags) for text in shard["text"]])
+        for shard in readable_shards(posts, ["uid", "text"], languages, f"{activity}, posts")
+    )
+
+
+@stage("features", schemas.NAMED_ENTITIES, version="1")
+def named_entities(
+    step: Step, posts: Path, ner: Ner, languages: list[str], query_hashtags: list[str]
+) -> Rows:
+    """One row per name and category that spaCy finds in a sample of posts. No numbers or dates."""
+    shards = _texts(posts, languages, query_hashtags, "Sampling for NER")
+    return count_names((text for shard in shards for text in shard["text"]), ner, step.runtime)
+
+
+@stage("features", schemas.ENTITIES, version="1")
+def climate_entities(named_entities: Path, entity_curation: Path, entities: Entities) -> Rows:
+    """One row per entity: NER's frequent names and core climate terms, shaped by entities.csv."""
+    return entity_list(pd.read_parquet(named_entities), pd.read_parquet(entity_curation), entities)
+
+
+def aliases_in(entities: Path) -> dict[str, list[str]]:
+    table = pd.read_parquet(entities)
+    return dict(sorted(zip(table["entity"], map(list, table["aliases"]), strict=True)))
+
+
+def _mention_chart(path: Path) -> dict[str, Any]:
+    sql = "SELECT entity, count(*) AS n FROM read_parquet($path) GROUP BY 1 ORDER BY 2 DESC, 1"
+    counts = query_frame(sql, path=path).set_index("entity")["n"].head(15)
+    return {"chart": chart(bar_chart(counts, "Mentions"))} if len(counts) else {}
+
+
+@stage("features", schemas.SNIPPET_SENTIMENT, version="1", summary=_mention_chart)
+def snippet_sentiment(
+    step: Step,
+    posts: Path,
+    climate_entities: Path,
+    sentiment: Sentiment,
+    languages: list[str],
+    query_hashtags: list[str],
+    compute: Compute,
+) -> Rows:
+    """One row per mention of an entity, with the sentiment of the characters around it."""
+    shards = _texts(posts, languages, query_hashtags, "Sentiment")
+    scorer = SnippetScorer(aliases_in(climate_entities), sentiment, step.runtime)
+    return (scorer.mentions(shard["uid"], shard["text"]) for shard in shards)
+
+
+@stage("features", schemas.PAIR_SENTIMENT, version="1")
+def pair_sentiment(snippet_sentiment: Path, replies: Path) -> Rows:
+    """One row per pair and entity that either side mentions. The other side counts as neutral."""
+    if not row_count(replies):
+        raise NotApplicable("there are no replies")
+    return sentiment_by_pair(snippet_sentiment, replies)
+
+
+def _emotion_chart(path: Path) -> dict[str, Any]:
+    shares = pd.read_parquet(path, columns=list(schemas.EMOTIONS)).mean().dropna()
+    return (
+        {"chart": chart(bar_chart(shares, "Share of posts with a word for"))} if len(shares) else {}
+    )
+
+
+@stage("features", schemas.EMOTION_LABELS, version="1", summary=_emotion_chart)
+def emotion_labels(
+    posts: Path,
+    nrc_lexicon: Path,
+    emotions: Emotions,
+    languages: list[str],
+    query_hashtags: list[str],
+) -> Rows:
+    """One row per post: its affect words, and the presence and intensity of eight emotions."""
+    shards = _texts(posts, languages, query_hashtags, "Emotions")
+    labeller = EmotionLabeller(pd.read_parquet(nrc_lexicon), emotions.preprocessing)
+    return (labeller.label(shard["text"]).assign(uid=shard["uid"]) for shard in shards)
+
+
+@stage("features", schemas.SENTENCE_EMBEDDINGS, version="1")
+def sentence_embeddings(
+    step: Step,
+    posts: Path,
+    sentences: Sentences,
+    languages: list[str],
+    query_hashtags: list[str],
+    compute: Compute,
+) -> Rows:
+    """One row per post, with its Sentence-BERT vector."""
+    shards = _texts(posts, languages, query_hashtags, "Embeddings")
+    embedder = SentenceEmbedder(sentences.model, step.runtime)
+    return (shard.assign(embedding=list(embedder.embed(shard["text"]))) for shard in shards)

@@ -1,0 +1,116 @@
+"""Assets for what the papers' models read. They hold labelled rows only."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from climate_pipeline import schemas
+from climate_pipeline.assets.features import aliases_in
+from climate_pipeline.assets.stage import Step, stage
+from climate_pipeline.assets.training import require_training
+from climate_pipeline.features.entities import entity_list
+from climate_pipeline.features.graph import GraphRecipe, build_graph, load_graph, save_graph
+from climate_pipeline.features.ner import count_names
+from climate_pipeline.features.tokens import TokenEmbedder, load_tokens
+from climate_pipeline.models.predictor import text_pairs
+from climate_pipeline.runtime.tables import Rows, query
+from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment, Tokens
+
+_GROUP = "model_inputs"
+_FOR_GAT, _FOR_SIMS = {"is_on": "gat.is_on"}, {"is_on": "sims.is_on"}
+
+
+@stage(_GROUP, schemas.ENTITIES, version="1", reads=_FOR_GAT)
+def pair_entities(
+    step: Step,
+    agreement_examples: Path,
+    entity_curation: Path,
+    ner: Ner,
+    entities: Entities,
+    is_on: bool,
+    query_hashtags: list[str],
+) -> Rows:
+    """One row per entity in ClimateSent-GAT's own list, which comes from its training pairs."""
+    require_training(agreement_examples, is_on)
+    pairs = pd.read_parquet(agreement_examples).query("split == 'train'")
+    texts = (text for pair in text_pairs(pairs, "agreement", query_hashtags) for text in pair)
+    names = count_names(texts, ner, step.runtime)
+    return entity_list(names, pd.read_parquet(entity_curation), entities)
+
+
+def _graph_summary(folder: Path) -> dict[str, Any]:
+    if not any(folder.iterdir()):
+        return {}
+    graph, _ = load_graph(folder)
+    return {
+        "nodes": len(graph["embedding"]),
+        "edges": graph["edge_index"].shape[1],
+        "nodes that mention an entity": int((graph["sentiment"] != 0).sum()),
+    }
+
+
+@stage(_GROUP, version="1", reads=_FOR_GAT, summary=_graph_summary)
+def reply_graph(
+    step: Step,
+    agreement_examples: Path,
+    pair_entities: Path,
+    sentences: Sentences,
+    sentiment: Sentiment,
+    is_on: bool,
+    query_hashtags: list[str],
+    compute: Compute,
+) -> None:
+    """A node per comment, with embedding and entity sentiment, and an edge per labelled pair."""
+    require_training(agreement_examples, is_on)
+    pairs, runtime = pd.read_parquet(agreement_examples), step.runtime
+    recipe = GraphRecipe(
+        sentence_model=runtime.pretrained(sentences.model).name,
+        sentiment=Sentiment(
+            model=runtime.pretrained(sentiment.model).name, window=sentiment.window
+        ),
+        aliases=aliases_in(pair_entities),
+    )
+    texts = text_pairs(pairs, "agreement", query_hashtags)
+    save_graph(build_graph(pairs, texts, recipe, runtime), recipe, step.output)
+
+
+@stage(_GROUP, schemas.AFFECT_EXAMPLES, version="1", reads=_FOR_SIMS)
+def affect_examples(stance_examples: Path, emotion_labels: Path, is_on: bool) -> Rows:
+    """One row per stance example, with the emotion labels that SIMS learns beside it."""
+    require_training(stance_examples, is_on)
+    sql = """
+        FROM read_parquet($examples) example JOIN read_parquet($emotions) emotion USING (uid)
+        ORDER BY uid, target
+    """
+    return query(sql, examples=stance_examples, emotions=emotion_labels)
+
+
+def _token_summary(folder: Path) -> dict[str, Any]:
+    if not any(folder.iterdir()):
+        return {}
+    tokens, recipe = load_tokens(folder)
+    return {
+        "dagster/row_count": len(tokens.offsets) // 2,
+        "tokens": len(tokens.values),
+        "megabytes": round(tokens.values.nbytes / 1e6, 1),
+        "backbone": recipe.tokens.model,
+    }
+
+
+@stage(_GROUP, version="1", reads=_FOR_SIMS, summary=_token_summary)
+def token_embeddings(
+    step: Step,
+    affect_examples: Path,
+    tokens: Tokens,
+    emotions: Emotions,
+    is_on: bool,
+    query_hashtags: list[str],
+    compute: Compute,
+) -> None:
+    """A vector per token of each stance example and of its affect words, unpadded, in 16 bits."""
+    require_training(affect_examples, is_on)
+    rows = pd.read_parquet(affect_examples)
+    texts = [text for text, _ in text_pairs(rows, "stance", query_hashtags)]
+    embedder = TokenEmbedder(tokens, emotions.preprocessing, step.runtime)
+    embedder.save(texts, list(rows["affect_words"]), step.output)

@@ -1,0 +1,104 @@
+"""Declares an asset as a plain function.
+
+Its parameters are all that it may read, and so all that can make it out of date: one annotated
+`Path` names an upstream asset, `step` is the `Step`, and any other names a setting.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pydantic_core import to_jsonable_python
+
+from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.settings import Settings
+from climate_pipeline.study import Study
+
+
+class NotApplicable(Exception):
+    """The asset is left empty, for this reason."""
+
+
+@dataclass
+class Step:
+    name: str
+    study: Study
+    runtime: Runtime
+    output: Path
+    """Where an asset without a schema writes its folder. One with a schema returns its rows."""
+    previous: Path
+    checkpoints: Path
+    """Kept until the step succeeds, for a run that resumes it."""
+    train: Callable[..., Any]
+    notes: list[str] = field(default_factory=list)
+    """What the user should be told, in the terminal and the UI."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    group: str
+    version: str
+    description: str
+    build: Callable[..., Any]
+    schema: pa.Schema | None
+    upstream: dict[str, str]
+    optional: set[str]
+    settings: dict[str, str]
+    files: Callable[[Study, Settings], list[Path]]
+    summary: Callable[[Path], dict[str, Any]]
+    pool: str | None
+
+    def path(self, study: Study) -> Path:
+        if self.schema:
+            return study.output / f"{self.name}.parquet"
+        return study.output / ("models" if self.group == "training" else self.group) / self.name
+
+    def settings_read(self, settings: Settings) -> dict[str, Any]:
+        return to_jsonable_python(
+            {name: attrgetter(name)(settings) for name in self.settings.values()}
+        )
+
+
+def stage(
+    group: str,
+    schema: pa.Schema | None = None,
+    *,
+    version: str,
+    name: str | None = None,
+    description: str | None = None,
+    reads: Mapping[str, str] = {},
+    files: Callable[[Study, Settings], list[Path]] = lambda study, settings: [],
+    summary: Callable[[Path], dict[str, Any]] = lambda path: {},
+    pool: str | None = None,
+) -> Callable[[Callable[..., Any]], Stage]:
+    """Raise `version` whenever a change of code changes the asset's content.
+
+    `reads` points a parameter at another name than its own, `files` lists the files that it reads
+    outside the graph, and `summary` gives metadata from the finished output.
+    """
+
+    def declare(build: Callable[..., Any]) -> Stage:
+        kinds = inspect.get_annotations(build)
+        kinds = {key: kind for key, kind in kinds.items() if key not in ("step", "return")}
+        upstream = {key for key, kind in kinds.items() if kind in (Path, Path | None)}
+        return Stage(
+            name or build.__name__,
+            group,
+            version,
+            description or inspect.getdoc(build) or "",
+            build,
+            schema,
+            upstream={key: reads.get(key, key) for key in kinds if key in upstream},
+            optional={key for key in upstream if kinds[key] is not Path},
+            settings={key: reads.get(key, key) for key in kinds if key not in upstream},
+            files=files,
+            summary=summary,
+            pool=pool,
+        )
+
+    return declare

@@ -1,0 +1,19 @@
+telemetry:
+  enabled: false
+
+nux:
+  enabled: false
+
+# One training at a time: two would not fit on one GPU.
+concurrency:
+  pools:
+    default_limit: 1
+
+run_monitoring:
+  enabled: true
+  free_slots_after_run_end_seconds: 10
+
+# Steps write to the event log; copying their terminal output too only slows them.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager

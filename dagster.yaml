@@ -1,0 +1,1 @@
+climate_pipeline/templates/dagster.yaml
