@@ -101,6 +101,11 @@ def test_any_texts_survive_a_csv(tmp_path_factory, texts, separator):
     assert [row.post.text for row in read_file(path, path.name, FileSettings())] == texts
 
 
+def test_json_as_python_and_the_platforms_write_it(tmp_path):
+    content = lines({"text": "Cut \ud83d", "score": float("nan")})
+    assert read(tmp_path, {"a.jsonl": content}).texts == ["Cut ?"]
+
+
 def test_one_column_keeps_its_commas(tmp_path):
     assert read(tmp_path, {"a.csv": 'text\nHot, dry\n"Wet, cold"\n'}).texts == [
         "Hot, dry",
@@ -173,7 +178,7 @@ def test_labels_join_from_another_file(tmp_path):
     assert list(found.replies.merge(found.labels, on="uid")["label"]) == ["disagree"]
     assert list(found.rejected["reason"]) == [
         "the parent of 1 is not among the posts",
-        "no post has the id 9",
+        "the row has no text, and no post has the id 9",
     ]
     assert found.counts == {"read": 5, "rejected": 2}
 

@@ -1,0 +1,3 @@
+from climate_pipeline.cli import main
+
+main()

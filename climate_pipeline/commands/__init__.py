@@ -1,0 +1,1 @@
+"""What the commands do. They are imported on use, so that `--help` answers at once."""

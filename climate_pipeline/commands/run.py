@@ -1,0 +1,93 @@
+"""`climate-pipeline run`: materializes a study through Dagster and reports as it goes."""
+
+import logging
+from typing import Any
+
+import dagster as dg
+from filelock import FileLock
+from sqlalchemy.exc import OperationalError
+
+from climate_pipeline.assets.automation import EVERYTHING
+from climate_pipeline.commands.instance import dagster_home
+from climate_pipeline.commands.summary import print_summary
+from climate_pipeline.commands.terminal import say
+from climate_pipeline.definitions import study_definitions
+from climate_pipeline.errors import PipelineError, suggestion
+from climate_pipeline.study import Study
+
+_DAGSTERS_OWN = ("[pipes]", "Dependencies for step", "Skipping step")
+_SECONDS_BETWEEN_LINES = 1
+
+
+class Terminal(logging.Handler):
+    """Shows of Dagster's log what a person wants to see. The whole log is in the UI."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.errors: dict[str, None] = {}
+        self.unchanged = 0
+        self.last_shown = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        meta = getattr(record, "dagster_meta", {})
+        event, message = meta.get("dagster_event"), meta.get("orig_message", "")
+        if event is None:
+            is_ours = record.levelno == logging.INFO and not message.startswith(_DAGSTERS_OWN)
+            # The GAT finishes several epochs a second.
+            if is_ours and record.created > self.last_shown + _SECONDS_BETWEEN_LINES:
+                self.last_shown = record.created
+                say(f"    {message}", "dim")
+        elif event.is_step_materialization:
+            self._materialized(event.materialization)
+        elif event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
+            check = event.event_specific_data
+            if not check.passed:
+                say(f"! {check.check_name}: {check.metadata['problems'].value}", "yellow")
+        elif event.is_step_failure:
+            failure = event.step_failure_data
+            known = failure.user_failure_data
+            cause = failure.error.cause or failure.error
+            self.errors[
+                known.description if known else f"{event.step_key}: {cause.message.strip()}"
+            ] = None
+
+    def _materialized(self, materialization: dg.AssetMaterialization) -> None:
+        facts = {key: entry.value for key, entry in materialization.metadata.items()}
+        if not facts["recomputed"]:
+            self.unchanged += 1
+            return
+        name, notes = materialization.asset_key.to_user_string(), str(facts.get("notes", ""))
+        if notes.startswith("Empty"):
+            say(f"- {name:<24}{notes}", "dim")
+            return
+        rows = f"{facts['dagster/row_count']:,} rows" if "dagster/row_count" in facts else ""
+        say(f"✓ {name:<24}{rows:>16}{facts['seconds']:>9.1f} s", "green")
+        for note in notes.splitlines():
+            say(f"    {note}")
+
+
+def run_study(study: Study, job_name: str = EVERYTHING) -> None:
+    terminal = Terminal()
+    logger = logging.Logger("terminal")
+    logger.addHandler(terminal)
+    loggers = {"terminal": dg.LoggerDefinition(lambda context: logger)}
+    definitions = study_definitions(study, loggers=loggers)
+    names = [job.name for job in definitions.jobs or ()]
+    if job_name not in names:
+        raise PipelineError(f"There is no job '{job_name}'. {suggestion(job_name, names)}")
+    home = dagster_home(study)
+    # Two first runs would both try to create the history's database.
+    with FileLock(home / "opening.lock"):
+        instance = dg.DagsterInstance.from_config(str(home))
+    job = definitions.resolve_job_def(job_name)
+    try:
+        with instance:
+            config: dict[str, Any] = {"loggers": {"terminal": {}}}
+            result = job.execute_in_process(config, instance, raise_on_error=False)
+    except OperationalError as error:
+        raise PipelineError(f"The history in {home} cannot be written: {error.orig}") from error
+    if not result.success:
+        raise PipelineError("\n".join(terminal.errors) or "The run did not finish.")
+    if terminal.unchanged:
+        say(f"{terminal.unchanged} assets were up to date.")
+    print_summary(study)

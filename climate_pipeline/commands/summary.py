@@ -1,0 +1,55 @@
+"""The headline figures at the end of a run."""
+
+from pathlib import Path
+
+import pandas as pd
+from rich import box
+from rich.table import Column, Table
+
+from climate_pipeline.commands.terminal import console
+from climate_pipeline.evaluation.tables import headline
+from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.schemas import LABELS, Task
+from climate_pipeline.study import Study
+
+
+def print_summary(study: Study) -> None:
+    counts = pd.read_parquet(study.output / "row_counts.parquet").drop(columns="file").sum()
+    if not counts.any():
+        console.print(f"\nThere are no posts yet. Put files in {study.raw} and run again.")
+        return
+    other_language = counts.pop("other_language")
+    console.print(
+        "\nInput rows: " + ", ".join(f"{count:,} {fate}" for fate, count in counts.items())
+    )
+    if other_language:
+        console.print(
+            f"Left unlabelled, as they are marked as another language: {other_language:,}"
+        )
+    for task in LABELS:
+        _print_labels(study.output / f"{task}_predictions.parquet", task)
+    if (evaluation := study.output / "evaluation.parquet").exists():
+        _print_scores(headline(pd.read_parquet(evaluation)))
+    console.print(f"\nTables and models are in {study.output}")
+
+
+def _print_labels(predictions: Path, task: Task) -> None:
+    sql = f"SELECT {task} AS label, count(*) AS n FROM read_parquet($path) GROUP BY 1"
+    counts = query_frame(sql, path=predictions).dropna().set_index("label")["n"]
+    if total := counts.sum():
+        shares = ", ".join(f"{counts.get(label, 0) / total:.0%} {label}" for label in LABELS[task])
+        unit = "posts" if task == "stance" else "replies"
+        console.print(f"Model counts for {total:,} {unit}: {shares}")
+
+
+def _print_scores(scores: pd.DataFrame) -> None:
+    for (task, corpus), rows in scores.groupby(["task", "corpus"], sort=False):
+        metric = "Macro-F1" if rows["label"].iloc[0] == "macro" else "Official F1"
+        numbers = [Column(name, justify="right") for name in (metric, "95% interval", "Test rows")]
+        table = Table("Model", *numbers, box=box.SIMPLE_HEAD, show_edge=False)
+        for row in rows.itertuples():
+            interval = f"{100 * row.low:.1f} to {100 * row.high:.1f}"
+            table.add_row(row.model, f"{100 * row.value:.1f}", interval, f"{row.rows:,}")
+        source = "".join(f": {text}" for text in rows["provenance"].dropna()[:1])
+        console.print(f"\n{task.title()} on {corpus}{source}", style="bold")
+        console.print(table)

@@ -1,0 +1,165 @@
+import random
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from climate_pipeline.definitions import STAGES
+from climate_pipeline_tests.studies import COMMENTS, TWEETS, Workbench
+
+TRAINED = {stage.name for stage in STAGES if stage.pool}
+SCORES = {"held_out_predictions", "evaluation", "confusion", "coverage"}
+
+
+def code_versions(bench):
+    assets = bench.definitions().assets
+    return {asset.key.to_user_string(): asset.code_versions_by_key[asset.key] for asset in assets}
+
+
+def test_a_copied_study_recomputes_nothing(trained):
+    assert trained.run() == {}
+
+
+def test_new_posts_retrain_nothing_and_only_new_texts_are_computed(trained):
+    known = trained.raw(TWEETS)["text"][0]
+    trained.write("tweets/new.csv", {"text": ["Something new about methane", known]})
+    rebuilt = trained.run()
+    assert not set(rebuilt) & (
+        TRAINED | SCORES | {"token_embeddings", "reply_graph", "reddit_files"}
+    )
+    for name in (
+        "named_entities",
+        "snippet_sentiment",
+        "sentence_embeddings",
+        "stance_predictions",
+    ):
+        assert rebuilt[name]["new texts"] == 1
+
+
+def test_a_setting_rebuilds_exactly_what_depends_on_it(trained):
+    before = code_versions(trained)
+    trained.set(gat={"dropout": 0.1})
+    assert {
+        name for name, version in code_versions(trained).items() if version != before[name]
+    } == {"climatesent_gat"}
+    assert set(trained.run()) == {"climatesent_gat", "agreement_predictions"} | SCORES
+
+
+def test_curation_rebuilds_exactly_what_depends_on_it(trained):
+    before = code_versions(trained)
+    (trained.study.root / "entities.csv").write_text("entity,action\nemissions,drop\n")
+    assert code_versions(trained)["entity_curation"] != before["entity_curation"]
+    entities = {"entity_curation", "climate_entities", "snippet_sentiment", "pair_sentiment"}
+    gat = {"pair_entities", "reply_graph", "climatesent_gat", "agreement_predictions"}
+    assert set(trained.run()) == entities | gat | SCORES
+    assert "emissions" not in set(trained.table("snippet_sentiment")["entity"])
+
+
+def test_new_and_corrected_labels_retrain_and_keep_the_test_rows(trained):
+    before = set(trained.table("stance_examples").query("split == 'test'")["uid"])
+    tweets = trained.raw(TWEETS)
+    tweets.loc[:9, "stance"] = "deny"
+    trained.write(TWEETS, tweets)
+    trained.write(
+        "tweets/new.csv", {"text": [f"Hoax {'x' * n}" for n in range(20)], "stance": "deny"}
+    )
+    rebuilt = set(trained.run())
+    assert {"sims", "stance_encoder"} <= rebuilt and not {
+        "climatesent_gat",
+        "agreement_encoder",
+    } & rebuilt
+    assert before < set(trained.table("stance_examples").query("split == 'test'")["uid"])
+
+
+def test_a_removed_file_leaves_every_output(trained):
+    posts = trained.table("posts")
+    gone = set(posts.loc[posts["platform"] == "reddit", "uid"])
+    (trained.study.raw / COMMENTS).unlink()
+    trained.run()
+    tables = [pd.read_parquet(file) for file in trained.study.output.rglob("*.parquet")]
+    uids = {
+        part
+        for table in tables
+        if "uid" in table
+        for uid in table["uid"].dropna()
+        for part in uid.split("-")
+    }
+    assert uids and not uids & gone
+    assert not list((trained.study.output / "models/climatesent_gat").iterdir())
+
+
+def test_a_damaged_output_is_rebuilt(trained):
+    (trained.study.output / "emotion_labels.parquet").write_text("damaged")
+    assert set(trained.run()) == {"emotion_labels"}
+
+
+def add_posts(bench, draw):
+    texts = [f"{text} Really." for text in draw.sample(list(bench.raw(TWEETS)["text"]), 3)]
+    bench.write(f"tweets/more{draw.randrange(2)}.csv", {"text": texts})
+
+
+def remove_posts(bench, draw):
+    name = draw.choice([TWEETS, COMMENTS])
+    bench.write(name, bench.raw(name).sample(frac=0.9, random_state=draw.randrange(99)))
+
+
+def remove_file(bench, draw):
+    for file in sorted(bench.study.raw.glob("tweets/more*"))[:1]:
+        file.unlink()
+
+
+def correct_labels(bench, draw):
+    rows = bench.raw(COMMENTS)
+    rows.loc[draw.sample(range(len(rows)), 5), ["stance", "agreement"]] = ["deny", "agree"]
+    bench.write(COMMENTS, rows)
+
+
+def curate(bench, draw):
+    entity = draw.choice(["warming", "science", "carbon"])
+    (bench.study.root / "entities.csv").write_text(f"entity,action\n{entity},add\n")
+
+
+def change_setting(bench, draw):
+    bench.set(
+        **draw.choice([{"seed": 7}, {"sentiment": {"window": 12}}, {"query_hashtags": ["COP28"]}])
+    )
+
+
+def assert_close(found, expected):
+    assert len(found) == len(expected)
+    for name in expected:
+        values = [np.array(list(table[name]), dtype=object) for table in (found, expected)]
+        if name in ("probabilities", "embedding") or expected[name].dtype == float:
+            np.testing.assert_allclose(*(v.astype(float) for v in values), atol=2e-3, err_msg=name)
+        else:
+            assert list(found[name].map(str)) == list(expected[name].map(str)), name
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_any_changes_end_where_a_build_from_scratch_does(
+    tiny, tmp_path, monkeypatch, trained_original, seed
+):
+    # The small model stands in for the shipped one, which would take minutes in fp32.
+    shipped = tmp_path / "package" / "shipped"
+    for task in ("stance", "agreement"):
+        shutil.copytree(trained_original.study.output / f"models/{task}_encoder", shipped / task)
+    monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", shipped)
+    bench = Workbench.create(tmp_path / "incremental", tiny)
+    bench.set(compute={"precision": "fp32"})
+    bench.run()
+    draw = random.Random(seed)
+    changes = draw.sample(
+        [add_posts, add_posts, remove_posts, remove_file, correct_labels, curate, change_setting], 6
+    )
+    for start in range(0, len(changes), 2):
+        for change in changes[start : start + 2]:
+            change(bench, draw)
+        bench.run()
+    scratch = bench.copy_to(tmp_path / "scratch")
+    shutil.rmtree(scratch.study.output)
+    shutil.rmtree(scratch.study.cache)
+    assert len(scratch.run()) == len(STAGES)
+    for stage in STAGES:
+        if stage.schema:
+            assert_close(bench.table(stage.name), scratch.table(stage.name))

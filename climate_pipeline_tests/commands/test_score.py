@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from climate_pipeline import score
+from climate_pipeline.cli import app
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.models.model import SHIPPED
+from climate_pipeline.schemas import LABELS
+from climate_pipeline_tests.corpus.reading import lines
+
+BELIEF = "Climate change is real, we are causing it, and we must cut emissions now."
+DENIAL = "Global warming is a hoax and a scam invented to raise our taxes."
+STANCE_COLUMNS = ["stance", "p_believe", "p_ambiguous", "p_deny"]
+
+
+def score_file(folder, content, *options, task="stance", name="in.csv"):
+    (folder / name).write_text(content)
+    arguments = ["score", folder / name, "--task", task, "-o", folder / "out.csv", *options]
+    CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return pd.read_csv(folder / "out.csv", dtype=str, keep_default_na=False)
+
+
+def test_the_shipped_models_tell_plain_cases_apart():
+    quoting = f"> {DENIAL}\n\n{BELIEF}"
+    posts = score([BELIEF, DENIAL, "My cat likes sardines.", quoting, "", "[deleted]", None])
+    assert list(posts["stance"].fillna("")) == [
+        "believe",
+        "deny",
+        "ambiguous",
+        "believe",
+        "",
+        "",
+        "",
+    ]
+    np.testing.assert_allclose(posts[STANCE_COLUMNS[1:]][:4].sum(axis=1), 1, atol=1e-5)
+    replies = ["Exactly, I completely agree with you.", "No, you are wrong. That is nonsense."]
+    pairs = score([(BELIEF, reply) for reply in replies], task="agreement")
+    assert list(pairs["agreement"]) == ["agree", "disagree"]
+
+
+def test_the_target_can_be_any_statement():
+    text = ["Hillary Clinton will be a wonderful president and I am proud to vote for her."]
+    assert score(text)["stance"][0] == "ambiguous"
+    assert score(text, target="Hillary Clinton")["stance"][0] == "believe"
+
+
+@pytest.mark.parametrize("task", LABELS)
+def test_shipped_models_are_small_and_have_cards(task):
+    assert sum(file.stat().st_size for file in (SHIPPED / task).iterdir()) <= 6_000_000
+    assert "| Corpus | Source | Terms |" in (SHIPPED / task / "README.md").read_text("utf-8")
+
+
+def test_a_dataframe_keeps_its_index_and_columns():
+    table = pd.DataFrame(
+        {"Tweet": [DENIAL, BELIEF], "stance": [1, 2], "lang": ["en", "de"]}, index=[7, 7]
+    )
+    found = score(table)
+    assert list(found) == ["Tweet", "stance_input", "lang", *STANCE_COLUMNS]
+    assert list(found.index) == [7, 7] and list(found["stance"].fillna("")) == ["deny", ""]
+    assert list(table) == ["Tweet", "stance", "lang"]
+    assert list(score([])) == ["text", *STANCE_COLUMNS]
+
+
+def test_a_file_keeps_its_rows_order_and_columns(tmp_path):
+    content = (
+        f"Title\nid;Text;label;date;n\n007;{DENIAL};9;01/02/20;-1.5\n"
+        f'2;;x;;\n3;=1+1;;;\n007;"{BELIEF}";;;\n'
+    )
+    found = score_file(tmp_path, content)
+    assert list(found) == ["id", "Text", "label", "date", "n", *STANCE_COLUMNS]
+    assert found.iloc[0, :6].tolist() == ["007", DENIAL, "9", "01/02/20", "-1.5", "deny"]
+    assert list(found["Text"][1:]) == ["", "'=1+1", BELIEF]
+    assert (found["stance"][1], found["p_deny"][1], found["stance"][3]) == ("", "", "believe")
+
+
+def test_a_dumps_replies_find_their_parents(tmp_path):
+    dump = lines(
+        {"id": "b", "parent_id": "t1_a", "link_id": "t3_s", "body": "No, you are wrong."},
+        {"id": "a", "parent_id": "t3_s", "link_id": "t3_s", "body": DENIAL},
+    )
+    found = score_file(tmp_path, dump + "broken\n", task="agreement", name="in.jsonl")
+    assert found[["id", "parent_text", "agreement"]].to_numpy().tolist() == [
+        ["b", DENIAL, "disagree"],
+        ["a", "", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "model"),
+    [("stance", "sims"), ("stance", "stance_encoder"), ("agreement", "climatesent_gat")],
+)
+def test_a_studys_model_scores_files_and_tables_alike(trained_original, tmp_path, task, model):
+    folder = trained_original.study.output / "models" / model
+    table = pd.DataFrame({"parent_text": [BELIEF, DENIAL], "Inhalt": [DENIAL, "no"]})
+    options = ["--model", folder, "--column", "text=Inhalt"]
+    from_file = score_file(tmp_path, table.to_csv(index=False), *options, task=task)
+    from_table = score(table, task, model=folder, columns={"text": "Inhalt"})
+    assert list(from_file[task]) == list(from_table[task]) and from_table[task].notna().all()
+    np.testing.assert_allclose(from_file.iloc[:, -3:].astype(float), from_table.iloc[:, -3:])
+
+
+@pytest.mark.parametrize(
+    ("options", "task", "message"),
+    [
+        ([], "agreement", "holds no pairs"),
+        (["--column", "text=txet"], "stance", "Did you mean 'text'"),
+        (["--model", SHIPPED / "agreement"], "stance", "labels agreement, not stance"),
+        (["--model", SHIPPED], "stance", "Choose one of"),
+    ],
+)
+def test_a_refusal_keeps_the_earlier_output(tmp_path, options, task, message):
+    (tmp_path / "out.csv").write_text("earlier")
+    with pytest.raises(PipelineError, match=message):
+        score_file(tmp_path, "text\nHello\n", *options, task=task)
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    with pytest.raises(PipelineError, match="overwrite the input"):
+        score_file(tmp_path, "text\nHello\n", name="out.csv")

@@ -1,0 +1,43 @@
+import importlib
+import sys
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from climate_pipeline.features import emotions
+from climate_pipeline.features.emotions import EmotionLabeller, word_splitter
+from climate_pipeline.features.lexicon import lexicon_wheel, load_lexicon
+from climate_pipeline.schemas import EMOTIONS
+from climate_pipeline_tests.studies import SAMPLE, TWEETS
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    return load_lexicon()
+
+
+def test_labels_equal_those_of_the_real_library(lexicon, monkeypatch):
+    # It imports textblob without using it.
+    monkeypatch.setitem(sys.modules, "textblob", SimpleNamespace(TextBlob=None))
+    monkeypatch.syspath_prepend(lexicon_wheel())
+    library = importlib.import_module("emotion").Emo
+    weakest = " ".join(lexicon.nsmallest(10, "intensity")["word"])
+    texts = [*pd.read_csv(SAMPLE / TWEETS)["text"], "Fear, fear and FEAR", weakest, ""]
+    labels = EmotionLabeller(lexicon, "words").label(texts)
+    assert labels[list(EMOTIONS)].any(axis=1).mean() > 0.5
+    for text, ours in zip(texts, labels.to_dict("records"), strict=True):
+        theirs = library(word_splitter("words")(text))
+        assert ours["affect_words"] == list(theirs.affect_dict)
+        assert {name for name in EMOTIONS if ours[name]} == set(theirs.weighted_emotion_scores)
+        for name in EMOTIONS:
+            expected = theirs.weighted_emotion_scores.get(name, 0)
+            assert ours[f"{name}_intensity"] == pytest.approx(expected)
+
+
+def test_the_papers_chain_drops_stop_words_and_stems(monkeypatch):
+    # WordNet is a download of its own, so one lemma stands in for it.
+    lemmatizer = SimpleNamespace(lemmatize=lambda word: {"geese": "goose"}.get(word, word))
+    monkeypatch.setattr("nltk.WordNetLemmatizer", lambda: lemmatizer)
+    words = emotions.word_splitter.__wrapped__("paper")
+    assert words("The geese are DYING, #flooding! https://a.example") == ["goos", "die", "flood"]

@@ -1,0 +1,161 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.models import loop
+from climate_pipeline.models.calibration import calibrate, softmax
+from climate_pipeline.models.job import Job
+from climate_pipeline.models.lessons import LESSONS
+from climate_pipeline.models.model import load_model, shipped_model, unseen
+from climate_pipeline.models.predictor import Predictor
+from climate_pipeline.schemas import HELD_OUT_FILE, LABELS
+from climate_pipeline.train import run_job
+
+MODELS = {
+    "climatesent_gat": ("gat", "agreement", "gat", "agreement_examples", "reply_graph"),
+    "sims": ("sims", "stance", "sims", "affect_examples", "token_embeddings"),
+    "stance_encoder": ("encoder", "stance", "stance_encoder", "stance_examples", None),
+    "agreement_encoder": ("encoder", "agreement", "agreement_encoder", "agreement_examples", None),
+}
+
+
+def job_for(bench, name, folder, **changes):
+    trainer, task, section, examples, features = MODELS[name]
+    settings, output = bench.study.settings(), bench.study.output
+    return Job(
+        name=name,
+        trainer=trainer,
+        task=task,
+        examples=output / f"{examples}.parquet",
+        features=features and output / "model_inputs" / features,
+        settings=getattr(settings, section).model_dump() | changes,
+        target=settings.target,
+        seed=settings.seed,
+        compute={"precision": "fp32"},
+        output=folder / "model",
+        previous=output / "models" / name,
+        checkpoints=folder / "checkpoints",
+    )
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_saved_model_repeats_its_predictions_in_any_batch(
+    trained_original, runtime, tmp_path, name
+):
+    bench, job = trained_original, job_for(trained_original, name, tmp_path)
+    run_job(job)
+    predictor = Predictor(load_model(job.output), runtime)
+    rows = pd.read_parquet(job.output / HELD_OUT_FILE).merge(bench.table(f"{job.task}_examples"))
+    stored = np.stack(rows["probabilities"])
+    assert stored.std(axis=0).max() > 0.005
+    np.testing.assert_allclose(predictor.probabilities(rows), stored, atol=0.02)
+    together = predictor.probabilities(rows)
+    for group in list(rows.groupby("group").indices.values())[:5]:
+        alone = predictor.probabilities(rows.iloc[group])
+        np.testing.assert_allclose(alone, together[group], atol=1e-3)
+    files = {path.suffix for path in job.output.rglob("*.*")}
+    assert files == {".json", ".safetensors", ".md", ".parquet"}
+
+
+def test_the_gat_classifies_pairs_without_entities(trained_original, runtime):
+    model = load_model(trained_original.study.output / "models/climatesent_gat")
+    pair = pd.DataFrame(
+        [{"parent_uid": 1, "reply_uid": 2, "parent_text": "hm", "reply_text": "no"}]
+    )
+    assert Predictor(model, runtime).probabilities(pair).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["climatesent_gat", "sims", "stance_encoder"])
+def test_resuming_equals_an_unbroken_run(trained_original, tmp_path, monkeypatch, name):
+    whole, broken = (job_for(trained_original, name, tmp_path / run) for run in "ab")
+    run_job(whole)
+    train_epoch, epochs = loop._train_epoch, []
+
+    def failing_once(weights, recipe, session, epoch):
+        epochs.append(epoch)
+        if epochs == [0, 1]:
+            raise KeyboardInterrupt
+        return train_epoch(weights, recipe, session, epoch)
+
+    monkeypatch.setattr(loop, "_train_epoch", failing_once)
+    with pytest.raises(KeyboardInterrupt):
+        run_job(broken)
+    run_job(broken)
+    assert epochs[:3] == [0, 1, 1]
+    expected, found = load_model(whole.output), load_model(broken.output)
+    for key, weight in expected.weights.items():
+        np.testing.assert_allclose(found.weights[key], weight, atol=1e-4)
+
+
+def test_a_student_learns_from_its_teacher_and_from_no_held_out_text(trained_original, tmp_path):
+    teacher, student, alone = (
+        job_for(trained_original, "stance_encoder", tmp_path / n) for n in "abc"
+    )
+    pairs = trained_original.study.output / "agreement_examples.parquet"
+    run_job(teacher.model_copy(update={"trainer": "teacher", "features": pairs}))
+    run_job(student.model_copy(update={"features": teacher.output}))
+    run_job(alone)
+    assert pd.read_parquet(teacher.output / LESSONS)["uid"].isna().any()
+    model = load_model(student.output)
+    assert model.version != load_model(alone.output).version
+    examples = trained_original.table("stance_examples")
+    assert set(unseen(examples, model).index) == set(examples.index[examples["split"] != "train"])
+    assert "model-labelled rows" in (student.output / "README.md").read_text()
+
+
+def test_training_on_from_the_shipped_model_starts_at_its_weights(trained_original, tmp_path):
+    job = job_for(trained_original, "agreement_encoder", tmp_path, backbone="shipped", epochs=1)
+    job.settings |= {"learning_rate": 1e-9, "rows_per_corpus": 8}
+    job.compute = job.compute.model_copy(update={"precision": "auto"})
+    run_job(job)
+    start, model = shipped_model("agreement"), load_model(job.output)
+    for key, weight in start.weights.items():
+        np.testing.assert_allclose(model.weights[key], weight, atol=1e-4)
+    assert set(start.seen) < set(model.seen)
+
+
+def test_a_backbone_without_a_head_gets_one_that_is_saved(
+    trained_original, tiny, runtime, tmp_path
+):
+    job = job_for(trained_original, "stance_encoder", tmp_path, backbone=tiny["encoder"])
+    run_job(job)
+    rows = pd.read_parquet(job.output / HELD_OUT_FILE).merge(
+        trained_original.table("stance_examples")
+    )
+    found = Predictor(load_model(job.output), runtime).probabilities(rows)
+    np.testing.assert_allclose(found, np.stack(rows["probabilities"]), atol=1e-4)
+
+
+def test_no_model_is_judged_on_rows_that_the_shipped_one_saw(trained, tmp_path, monkeypatch):
+    for task in LABELS:
+        shutil.copytree(
+            trained.study.output / f"models/{task}_encoder", tmp_path / "shipped" / task
+        )
+    monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", tmp_path / "shipped")
+    seen = set(trained.table("stance_examples").query("split == 'train'")["uid"])
+    trained.set(seed=1, stance_encoder={"backbone": "shipped"})
+    assert "rows that it was trained on" in trained.run()["shipped_stance"]["notes"]
+    judged = trained.table("held_out_predictions").groupby("model")["uid"].agg(set)
+    assert judged["sims"] & seen and not (judged["shipped"] | judged["stance_encoder"]) & seen
+
+
+def test_calibration_undoes_overconfidence():
+    random = np.random.default_rng(0)
+    logits = random.normal(size=(3000, 3))
+    labels = [random.choice(LABELS["stance"], p=row) for row in softmax(logits)]
+    rows = pd.DataFrame({"label": labels, "target": "Climate change", "corpus": "study"})
+    calibration = calibrate("stance", 3 * logits, rows, rows)
+    found = calibration.probabilities(3 * logits, rows["target"].str.upper())
+    np.testing.assert_allclose(found, softmax(logits), atol=0.03)
+
+
+def test_a_model_from_a_later_release_is_refused(trained):
+    folder = trained.study.output / "models/stance_encoder"
+    description = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(description | {"format": 2}))
+    with pytest.raises(PipelineError, match="needs a newer"):
+        load_model(folder)
