@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from climate_pipeline.corpus.language import language_code
 from climate_pipeline.corpus.readers.post import Post, Row
+from climate_pipeline.corpus.readers.reddit import bare_id
 from climate_pipeline.corpus.readers.table import may_be_rounded
 from climate_pipeline.corpus.text import RETWEET_PREFIX, repair
 from climate_pipeline.runtime.progress import Progress
@@ -25,7 +26,10 @@ _NOT_ONE_PERSON = {"[deleted]", "[removed]"}
 
 _RECORD = pa.struct(RECORDS)
 
-Record = dict[str, Any]
+_LABEL_FIELDS = ("platform", "stance", "target", "agreement", "votes", "provenance")
+
+# In the order of RECORDS. Arrow takes tuples three times as fast as dictionaries.
+Record = tuple[Any, ...]
 
 
 class PostFilter:
@@ -60,68 +64,66 @@ class Recorder:
         while batch := list(islice(remaining, _BATCH_ROWS)):
             yield _as_batch(list(self._records(batch, counted)))
             progress.advance(len(batch))
-        yield _as_batch(
-            [
-                {"file": file, "corpus": self.corpus, "status": status, "rows": count}
-                for (file, status), count in counted.items()
-            ]
-        )
+        yield _as_batch([self._note(*key, rows=count) for key, count in counted.items()])
 
     def _records(self, rows: list[Row], counted: Counter[tuple[str, str]]) -> Iterator[Record]:
         """Rows that leave nothing to store are only counted."""
         for row in rows:
             post = row.post
             if post is None:
-                yield self._note(row, "rejected", reason=row.problem)
+                yield self._note(row.file, "rejected", line=row.line, reason=row.problem)
             elif not self.filter.keeps(post):
                 counted[row.file, "filtered"] += 1
-            elif post.text is None:
-                if post.stance or post.agreement:
-                    place = {"id": post.ref and post.id, "platform": post.platform}
-                    yield self._note(row, "label", **place, **_labels(post))
-                else:
-                    counted[row.file, "deleted"] += 1
-            elif text := repair(post.text):
+            elif post.text is None and (post.stance or post.agreement):
+                labels = {field: getattr(post, field) for field in _LABEL_FIELDS}
+                yield self._note(
+                    row.file, "label", line=row.line, id=post.ref and post.id, **labels
+                )
+            elif text := repair(post.text or ""):
                 parent_uid = None
                 if post.parent and (parent_text := repair(post.parent.text or "")):
-                    parent = self._record(row, post.parent, parent_text, None, rows=0)
+                    yield (parent := self._record(row, post.parent, parent_text, None, rows=0))
                     # A parent from `includes` yields to the same post if that was collected too.
-                    parent_uid = None if post.parent.is_context else parent["uid"]
-                    yield parent
+                    parent_uid = None if post.parent.is_context else parent[0]
                 yield self._record(row, post, text, parent_uid, rows=1)
             else:
                 counted[row.file, "deleted"] += 1
 
-    def _note(self, row: Row, status: str, **fields: Any) -> Record:
-        place = {"file": row.file, "line": row.line, "corpus": self.corpus}
-        return place | {"status": status, "rows": 1} | fields
+    def _note(self, file: str, status: str, rows: int = 1, **fields: Any) -> Record:
+        fields |= {"file": file, "corpus": self.corpus, "status": status, "rows": rows}
+        return tuple(map(fields.get, RECORDS.names))
 
     def _record(self, row: Row, post: Post, text: str, parent_uid: str | None, rows: int) -> Record:
-        parent_ref = post.parent_ref
-        record = {
-            "uid": self._uid(post, text, parent_uid, is_own_row=bool(rows)),
-            "id": post.id,
-            "platform": post.platform,
-            "corpus": self.corpus,
-            "community": post.community,
-            "text": text,
-            "author": self._pseudonym(post.author),
-            "time": post.time,
-            "language": post.language and language_code(post.language),
-            "thread": post.thread,
-            "parent_id": parent_ref and parent_ref.removeprefix("t1_").removeprefix("t3_"),
-            "is_retweet": post.is_retweet or bool(RETWEET_PREFIX.match(text)),
-            "file": row.file,
-            "line": row.line,
-            "extra": post.extra and orjson.dumps(post.extra).decode(),
-            "status": "context" if post.is_context else "post",
-            "rows": rows,
-            "ref": post.ref,
-            "native": post.native,
-            "parent_ref": parent_ref,
-            "parent_uid": parent_uid,
-        }
-        return record | _labels(post) if post.stance or post.agreement else record
+        return (
+            self._uid(post, text, parent_uid, is_own_row=bool(rows)),
+            post.id,
+            post.platform,
+            self.corpus,
+            post.community,
+            text,
+            self._pseudonym(post.author),
+            post.time,
+            post.language and language_code(post.language),
+            post.thread,
+            post.parent_ref and bare_id(post.parent_ref),
+            post.is_retweet or bool(RETWEET_PREFIX.match(text)),
+            row.file,
+            row.line,
+            post.extra and orjson.dumps(post.extra).decode(),
+            "context" if post.is_context else "post",
+            rows,
+            None,  # a reason for rejection
+            post.ref,
+            post.native,
+            post.parent_ref,
+            parent_uid,
+            post.stance,
+            post.target,
+            post.agreement,
+            post.votes,
+            post.provenance,
+            post.official_split,
+        )
 
     def _uid(self, post: Post, text: str, parent_uid: str | None, is_own_row: bool) -> str:
         """Depends on the post alone, never on its file, so it survives renaming and sorting."""
@@ -141,11 +143,6 @@ class Recorder:
             return None
         name = author.lower().lstrip("@/").removeprefix("u/").encode()
         return hashlib.blake2b(name, key=self.secret, digest_size=8).hexdigest()
-
-
-def _labels(post: Post) -> Record:
-    fields = ("stance", "target", "agreement", "votes", "provenance", "official_split")
-    return {field: getattr(post, field) for field in fields}
 
 
 def _digest(identity: str) -> str:

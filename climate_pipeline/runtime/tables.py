@@ -25,7 +25,7 @@ _SQL_LIMITS: dict[str, Any] = {"memory_limit": "900MB", "threads": 2}
 def write_table(path: Path, rows: Rows, schema: pa.Schema) -> None:
     """Compresses one row group on a second core while the next is being made."""
     with (
-        pq.ParquetWriter(path, schema, compression="zstd") as writer,
+        pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False) as writer,
         ThreadPoolExecutor(1) as background,
     ):
         writing = background.submit(lambda: None)
