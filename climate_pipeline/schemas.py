@@ -166,7 +166,7 @@ HELD_OUT_LABELLED = pa.schema([
 PREDICTIONS: dict[Task, pa.Schema] = {
     task: pa.schema([
         _row_uid, _id, _platform, _corpus, *([_target] if task == "stance" else _pair[:2]),
-        column(task, "The most probable label; empty for another language."),
+        column(task, "The most probable label; empty for another language or a bare link."),
         *(column(name, "Its probability.", NUMBER) for name in probability_columns(task)),
         _model,
     ])

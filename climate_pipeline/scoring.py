@@ -11,7 +11,7 @@ from climate_pipeline.corpus.language import is_readable, language_code
 from climate_pipeline.corpus.readers.columns import find_columns
 from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
-from climate_pipeline.corpus.text import model_input, repair
+from climate_pipeline.corpus.text import repair
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.models.model import SHIPPED, load_model
 from climate_pipeline.models.predictor import Predictor
@@ -69,10 +69,9 @@ def label_rows(
     """Labels for rows of texts, a target and a language. Rows with nothing to read get none."""
     task, about = predictor.task, predictor.model.description
     rows = rows.copy()
-    usable = is_readable(rows["language"].map(language_code, na_action="ignore"), languages)
+    readable = is_readable(rows["language"].map(language_code, na_action="ignore"), languages)
     for name in TEXT_COLUMNS[task]:
         rows[name] = rows[name].map(repair).astype(str)
-        usable &= rows[name].map(model_input).astype(bool)
     if task == "stance":
         rows["target"] = target or rows["target"].fillna(about.target)
         others = set(rows["target"].str.casefold()) - {about.target.casefold()}
@@ -80,7 +79,7 @@ def label_rows(
             raise PipelineError(f"SIMS reads no target: it knows only '{about.target}'.")
     else:
         rows["parent_uid"], rows["reply_uid"] = _comment_keys(rows)
-    return predictor.label(rows[usable]).reindex(rows.index)
+    return predictor.label(rows[readable]).reindex(rows.index)
 
 
 def with_new_columns(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:

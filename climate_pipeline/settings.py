@@ -140,6 +140,9 @@ class Encoder(Training):
     learning_rate: float = setting(3e-4, "Peak rate for AdamW.", gt=0)
     batch_size: int = setting(16, "Rows per step.", ge=1)
     rank: int = setting(16, "Rank of a new adapter.", ge=1)
+    head_scale: float = setting(
+        1, "Scales a new adapter's head, since an NLI head may start far too sure.", gt=0
+    )
     rows_per_corpus: int = setting(
         10_000, "Most rows of one corpus per epoch, so that a large one drowns no other.", ge=1
     )

@@ -99,17 +99,16 @@ def _notes(job: Job) -> list[str]:
     ]
 
 
-def _end_with_parent() -> None:
+def _end_with(parent: int) -> None:
     """A trainer that outlived a killed run would write beside the next run's."""
-    parent = os.getppid()
     while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)
 
 
 def main() -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     with open_dagster_pipes() as pipes, following(pipes.log.info):
+        threading.Thread(target=_end_with, args=[pipes.get_extra("parent")], daemon=True).start()
         try:
             outcome = run_job(Job.model_validate(pipes.get_extra("job")))
             pipes.report_custom_message({"outcome": outcome.model_dump()})

@@ -1,5 +1,6 @@
 """The study, which one run holds at a time, and the resource that trains models."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -81,7 +82,7 @@ class TrainingResource(dg.ConfigurableResource):
         invocation = dg.PipesSubprocessClient().run(
             context=context,
             command=[sys.executable, "-P", "-m", "climate_pipeline.train"],
-            extras={"job": job.model_dump(mode="json")},
+            extras={"job": job.model_dump(mode="json"), "parent": os.getpid()},
         )
         (report,) = invocation.get_custom_messages()
         if "error" in report:

@@ -1,6 +1,7 @@
 """Charts that read in print and to colour-blind people."""
 
 import io
+import warnings
 
 import pandas as pd
 
@@ -20,8 +21,10 @@ def bar_chart(values: pd.Series, title: str, intervals: pd.DataFrame | None = No
         axes.hlines(places, intervals["low"], intervals["high"], color=_INK)
     axes.set_yticks(places, [name[:50] for name in names], parse_math=False)
     axes.set_ylim(len(values) - 0.4, -0.6)
-    axes.set_title(title, loc="left")
+    axes.set_title(title, loc="left", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=90)
+    # An entity's name may hold letters that the font lacks.
+    with warnings.catch_warnings(action="ignore"):
+        figure.savefig(png, format="png", dpi=90)
     return png.getvalue()

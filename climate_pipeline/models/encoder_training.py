@@ -27,7 +27,7 @@ def train(session: Session) -> Trained:
     held_out = session.side("validation", "test")
     torch.manual_seed(job.seed)
     encoder = Encoder(start.description.backbone if start else settings.backbone, runtime)
-    _add_adapter(encoder.network, settings.rank, start)
+    _add_adapter(encoder.network, settings, start)
     rows, probabilities = training_rows(session)
     with disable_input_dtype_casting(encoder.network):
         recipe = _recipe(encoder, rows, probabilities, settings, session)
@@ -39,14 +39,13 @@ def train(session: Session) -> Trained:
     return Trained(model, held_out, Predictor(model, runtime).logits(held_out))
 
 
-def _add_adapter(network: nn.Module, rank: int, start: Model | None) -> None:
+def _add_adapter(network: nn.Module, settings: EncoderSettings, start: Model | None) -> None:
     """LoRA on every linear layer of the backbone; the small head is trained whole."""
     body = f"{network.base_model_prefix}."
-    linear = [
-        name
-        for name, layer in network.named_modules()
-        if isinstance(layer, nn.Linear) and name.startswith(body)
-    ]
+    layers = {name: part for name, part in network.named_modules() if isinstance(part, nn.Linear)}
+    linear, rank = [name for name in layers if name.startswith(body)], settings.rank
+    *_, output = layers.values()
+    output.weight.data *= settings.head_scale
     if start:
         rank = next(len(value) for name, value in start.weights.items() if name.endswith(LORA_DOWN))
     lora = LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules=linear)

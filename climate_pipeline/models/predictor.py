@@ -34,7 +34,8 @@ class Predictor:
         runtime.models_used.add(model.description.backbone)
 
     def label(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The most probable label of each row, and every label's probability."""
+        """The most probable label and every label's probability, for rows with words to read."""
+        rows = rows[rows[TEXT_COLUMNS[self.task]].map(model_input).astype(bool).all(axis=1)]
         probabilities = self.probabilities(rows)
         labels = pd.DataFrame(probabilities.round(6), rows.index, probability_columns(self.task))
         best = np.take(LABELS[self.task], probabilities.argmax(axis=1))

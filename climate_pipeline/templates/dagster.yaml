@@ -11,6 +11,8 @@ concurrency:
 
 run_monitoring:
   enabled: true
+  # A run counts as starting while it waits its turn, which may take hours.
+  start_timeout_seconds: 0
   free_slots_after_run_end_seconds: 10
 
 # Steps write to the event log; copying their terminal output too only slows them.

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import zipfile
 
 import pandas as pd
@@ -68,6 +69,8 @@ AS_SAVED = {
     "twitter-dates.csv": dated("%a %b %d %H:%M:%S +0000 %Y"),
     "posts.csv.gz": gzip.compress(CSV.encode()),
     "posts.csv.zst": zstd.compress(CSV.encode()),
+    "posts.csv.xz": lzma.compress(CSV.encode()),
+    "one-line.json": TABLE.to_json(orient="records"),
     "posts.zip": binary(zipped),
     "posts.jsonl": TABLE.to_json(orient="records", lines=True),
     "list.json": TABLE.to_json(orient="records", indent=2),
@@ -111,6 +114,14 @@ def test_one_column_keeps_its_commas(tmp_path):
         "Hot, dry",
         "Wet, cold",
     ]
+
+
+def test_a_post_that_holds_a_columns_name_is_no_header(tmp_path):
+    found = read(tmp_path, {"a.csv": 'Date:,2020\ntext\nFirst\n""\n\nNo, comment, thanks\n'})
+    assert (found.texts, found.counts) == (
+        ["First", "No, comment, thanks"],
+        {"read": 2, "deleted": 1},
+    )
 
 
 def test_quotes_are_text_in_a_tsv_that_quotes_nothing(tmp_path):

@@ -48,12 +48,14 @@ def plain(name: str) -> str:
 
 _PLAIN_NAMES = {field: [plain(name) for name in names] for field, names in USUAL_NAMES.items()}
 _KNOWN = {name for names in _PLAIN_NAMES.values() for name in names}
+_TEXT_NAMES = {*_PLAIN_NAMES["text"], *_PLAIN_NAMES["reply_text"], *_PLAIN_NAMES["selftext"]}
 
 
-def known_names(cells: Sequence[str], stated: Mapping[str, str]) -> int:
-    """How many cells could be column names, which tells a header from a title or a post."""
+def known_names(cells: Sequence[str], stated: Mapping[str, str]) -> tuple[bool, int]:
+    """Whether a cell could name a text column, and how many could name any column."""
     names = {plain(cell) for cell in cells if len(cell) < 100} - {""}
-    return len(names & (_KNOWN | {plain(name) for name in stated.values()}))
+    stated_names = {plain(name) for name in stated.values()}
+    return bool(names & (_TEXT_NAMES | stated_names)), len(names & (_KNOWN | stated_names))
 
 
 def find_columns(header: Sequence[str], stated: Mapping[str, str], file: str) -> dict[str, int]:

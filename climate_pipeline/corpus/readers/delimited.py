@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from climate_pipeline.corpus.readers.grid import HEADER_SEARCH_ROWS, Cells, Grid, header_rank
+from climate_pipeline.corpus.readers.grid import (
+    HEADER_SEARCH_ROWS,
+    Cells,
+    Grid,
+    header_rank,
+    is_blank,
+)
 from climate_pipeline.corpus.readers.sources import MAX_LINE, Source
 
 _SEPARATORS = ",;\t|"
@@ -23,13 +29,22 @@ def read_delimited(source: Source, stated: Mapping[str, str]) -> Grid:
         for number, line in enumerate(head or [""], 1)
         for separator in _SEPARATORS
     ]
-    line, separator, header = max(candidates, key=lambda found: header_rank(found[2], stated))
+    line, separator, header = max(
+        candidates, key=lambda found: header_rank(found[0], found[2], stated)
+    )
     # In a table of one column, a comma is part of the text.
     dialect: dict[str, Any] = {"delimiter": separator if len(header) > 1 else _NO_SEPARATOR}
     dialect["skipinitialspace"] = f"{separator} " in "".join(head[line - 1 : line])
     if separator == "\t" and _quotes_are_text(source, line, len(header)):
         dialect["quoting"] = csv.QUOTE_NONE
-    return Grid(source.name, header, lambda: _rows(source.lines(), line, dialect))
+
+    def rows() -> Iterator[Cells]:
+        for row in _rows(source.lines(), line, dialect):
+            # In one column, "" is a post without text, and only a bare line is an empty row.
+            if row.values if len(header) == 1 else row.problem or not is_blank(row.values):
+                yield row
+
+    return Grid(source.name, header, rows)
 
 
 def _quotes_are_text(source: Source, header_line: int, width: int) -> bool:

@@ -1,6 +1,6 @@
 """The one way in for a study's files and for `score`."""
 
-import gzip
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _EARLY_VERDICT_ROWS = 10_000
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _DAMAGE = (
-    EOFError, UnicodeError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, ZstdError,
+    EOFError, OSError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError,
     CalamineError, pa.ArrowInvalid,
 )  # fmt: skip
 
@@ -56,7 +56,7 @@ def read_file(
                         raise _unreadable(name, rejected, total, first_problem)
                 yield row
     except _DAMAGE as error:
-        raise PipelineError(f"{name} is cut short or damaged: {error}") from error
+        raise PipelineError(f"{name} is cut short, damaged or locked: {error}") from error
     if 2 * rejected > total or not total:
         raise _unreadable(name, rejected, total, first_problem)
 
@@ -97,7 +97,7 @@ def read_grids(source: Source, stated: dict[str, str]) -> list[Grid]:
         return [read_delimited(source, stated)]
     raise PipelineError(
         f"{source.name} is in no format that can be read. Use CSV, TSV, JSON, JSON Lines, "
-        "Parquet or xlsx, plain or as .gz, .zst or .zip."
+        "Parquet or xlsx, plain or as .gz, .zst, .bz2, .xz or .zip."
     )
 
 

@@ -27,13 +27,19 @@ class Grid:
     """Can be called again, for a second pass."""
 
 
-def header_rank(cells: Sequence[str], stated: Mapping[str, str]) -> tuple[int, int]:
-    """The header is the first row with the highest rank. Titles and notes may stand above it."""
-    return known_names(cells, stated), sum(bool(cell.strip()) for cell in cells)
+def header_rank(line: int, cells: Sequence[str], stated: Mapping[str, str]) -> tuple[int, ...]:
+    """The header is the row with the highest rank. Titles and notes may stand above it."""
+    has_text, known = known_names(cells, stated)
+    # A post may hold a column's name by chance, so among equals the first row wins.
+    return has_text, known, -line if known else 0, len(cells), sum(map(bool, cells))
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
 
 
 def find_header(rows: Sequence[Sequence[str]], stated: Mapping[str, str]) -> int:
-    return max(range(len(rows)), key=lambda row: header_rank(rows[row], stated))
+    return max(range(len(rows)), key=lambda row: header_rank(row, rows[row], stated))
 
 
 def as_text(value: Any) -> str:

@@ -73,13 +73,15 @@ def _parse(text: str) -> Any:
 
 
 def _first_line(source: Source) -> str:
-    return next(filter(None, map(str.strip, source.lines())), "")
+    """Or its start, since a whole document may be on it."""
+    with source.text() as text:
+        return text.read(100_000).lstrip().partition("\n")[0].rstrip()
 
 
 def _is_document(source: Source) -> bool:
-    """Whether the first line opens a value that later lines go on with."""
+    """Whether the file is a list, or its first line opens an object that goes on below."""
     first = _first_line(source)
-    return first.endswith(("{", "[")) or (first.startswith("[") and not first.endswith("]"))
+    return first.startswith("[") or (len(first) < 100 and first.endswith(("{", "[")))
 
 
 def _document(source: Source) -> Any:

@@ -1,7 +1,9 @@
 """Opens plain and compressed files alike, as bytes or as lines of text."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -21,6 +23,8 @@ _HEAD_BYTES = 8_000_000
 _LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
     ".zst": partial(zstd.open, options=_LONG_WINDOW),
 }
 _NOT_DATA_SUFFIXES = {".md", ".part", ".partial", ".crdownload", ".tmp"}
@@ -40,9 +44,12 @@ class Source:
         # A line of UTF-16 ends one byte after its newline.
         return ftfy.guess_bytes(head + b"\0" * (len(head) % 2))[1].removesuffix("-variants")
 
-    def lines(self) -> Iterator[str]:
+    def text(self) -> IO[str]:
         encoding = self.encoding.replace("utf-8", "utf-8-sig")
-        with io.TextIOWrapper(self.open(), encoding, errors="surrogateescape") as text:
+        return io.TextIOWrapper(self.open(), encoding, errors="surrogateescape")
+
+    def lines(self) -> Iterator[str]:
+        with self.text() as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
                 if len(line) > MAX_LINE:
                     raise PipelineError(
@@ -79,6 +86,8 @@ def sources(path: Path, name: str) -> Iterator[Source]:
     with zipfile.ZipFile(path) as archive:
         for member in sorted(archive.namelist()):
             if not member.endswith("/") and is_data(PurePosixPath(member)):
+                if archive.getinfo(member).flag_bits & 1:
+                    raise PipelineError(f"{name} has a password. Unpack it first.")
                 opener = partial(archive.open, member)
                 yield _decompressed(f"{name}/{member}", PurePosixPath(member), opener)
 

@@ -47,8 +47,6 @@ class TableReader:
     def rows(self) -> Iterator[Row]:
         width = len(self.grid.header)
         for cells in self.grid.rows():
-            if not (cells.problem or "".join(cells.values).strip()):
-                continue
             row = Row(self.grid.name, cells.line)
             values = cells.values + [""] * (width - len(cells.values))
             if surplus := "".join(values[width:]).strip():
