@@ -20,7 +20,7 @@ from climate_pipeline.models.lessons import LESSONS, teach
 from climate_pipeline.models.model import load_model, shipped_model, unseen
 from climate_pipeline.models.targets import validation_score
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.progress import following
+from climate_pipeline.runtime.progress import following, log
 from climate_pipeline.runtime.tables import write_table
 from climate_pipeline.schemas import HELD_OUT, HELD_OUT_FILE
 
@@ -44,6 +44,8 @@ def run_job(job: Job) -> Outcome:
         if reason := too_few_labels(rows):
             outcome.skipped.append(f"{name}: {reason}")
             continue
+        if stated := provenance(rows):
+            log.info(f"{name}: training on data marked '{stated}'")
         session = Session(job, name, rows, job.checkpoints / f"{name}.safetensors", runtime)
         try:
             held_out, outcome.trained[name] = _train(session, job.output / corpus)

@@ -17,30 +17,23 @@ _LONGEST_SENSOR_PAUSE = 30
 
 
 def jobs(ledger: Ledger) -> list[Any]:
-    def needed_for(*names: str) -> dg.AssetSelection:
-        return dg.AssetSelection.assets(*names).upstream()
-
-    trained = dg.AssetSelection.assets(
-        *(name for name, stage in ledger.stages.items() if stage.pool)
-    )
-    predictions = needed_for("stance_predictions", "agreement_predictions", "row_counts")
-    training = trained | dg.AssetSelection.groups("model_inputs")
-    features = dg.AssetSelection.groups("features") | dg.AssetSelection.assets(
-        "nrc_lexicon", "entity_curation"
-    )
+    assets, groups = dg.AssetSelection.assets, dg.AssetSelection.groups
+    predictions = assets("stance_predictions", "agreement_predictions", "row_counts").upstream()
+    training = assets(*(name for name, stage in ledger.stages.items() if stage.pool))
+    features = groups("features", "model_inputs") | assets("nrc_lexicon", "entity_curation")
     everything = dg.AssetSelection.all()
     selections = {
         EVERYTHING: (everything, "Brings every asset up to date."),
         "reddit": (
-            everything - dg.AssetSelection.assets("tweet_files"),
+            everything - assets("tweet_files"),
             "Takes in what changed in raw/reddit/, and leaves the tweets as last read.",
         ),
         "tweets": (
-            everything - dg.AssetSelection.assets("reddit_files"),
+            everything - assets("reddit_files"),
             "Takes in what changed outside raw/reddit/, and leaves Reddit as last read.",
         ),
         "encoders": (
-            needed_for("stance_encoder", "agreement_encoder"),
+            assets("stance_encoder", "agreement_encoder").upstream(),
             "Trains the two encoders, and nothing that they do not need.",
         ),
         "score_only": (

@@ -10,7 +10,7 @@ from climate_pipeline.assets.stage import NotApplicable, Step, stage
 from climate_pipeline.assets.training import held_out, shipped_files
 from climate_pipeline.corpus.language import is_readable
 from climate_pipeline.evaluation.choice import SHIPPED, choose_model
-from climate_pipeline.evaluation.tables import with_labels
+from climate_pipeline.evaluation.tables import provenance, with_labels
 from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.runtime.tables import SHARD_ROWS, Rows, query_frame, row_count, shards
@@ -89,8 +89,10 @@ def _best_models(
     sql = "SELECT DISTINCT corpus FROM read_parquet($table) ORDER BY corpus"
     models = {}
     for corpus in query_frame(sql, table=table)["corpus"]:
-        name, reason = choose_model(scored[scored["corpus"] == corpus], task, seed)
-        step.notes.append(f"{corpus}: labelled by the {name} model; {reason}.")
+        rows = scored[scored["corpus"] == corpus]
+        name, reason = choose_model(rows, task, seed)
+        source = f" Labels: {stated}." if (stated := provenance(rows)) else ""
+        step.notes.append(f"{corpus}: labelled by the {name} model; {reason}.{source}")
         if name == SHIPPED:
             model = shipped_model(task)
         else:

@@ -24,7 +24,7 @@ class Terminal(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.errors: dict[str, None] = {}
+        self.errors: list[str] = []
         self.unchanged = 0
         self.last_shown = 0.0
 
@@ -44,12 +44,7 @@ class Terminal(logging.Handler):
             if not check.passed:
                 say(f"! {check.check_name}: {check.metadata['problems'].value}", "yellow")
         elif event.is_step_failure:
-            failure = event.step_failure_data
-            known = failure.user_failure_data
-            cause = failure.error.cause or failure.error
-            self.errors[
-                known.description if known else f"{event.step_key}: {cause.message.strip()}"
-            ] = None
+            self.errors.append(_cause(event))
 
     def _materialized(self, materialization: dg.AssetMaterialization) -> None:
         facts = {key: entry.value for key, entry in materialization.metadata.items()}
@@ -66,6 +61,13 @@ class Terminal(logging.Handler):
             say(f"    {note}")
 
 
+def _cause(event: Any) -> str:
+    failure = event.step_failure_data
+    if failure.user_failure_data:
+        return failure.user_failure_data.description
+    return f"{event.step_key}: {(failure.error.cause or failure.error).message.strip()}"
+
+
 def run_study(study: Study, job_name: str = EVERYTHING) -> None:
     terminal = Terminal()
     logger = logging.Logger("terminal")
@@ -76,18 +78,19 @@ def run_study(study: Study, job_name: str = EVERYTHING) -> None:
     if job_name not in names:
         raise PipelineError(f"There is no job '{job_name}'. {suggestion(job_name, names)}")
     home = dagster_home(study)
-    # Two first runs would both try to create the history's database.
-    with FileLock(home / "opening.lock"):
-        instance = dg.DagsterInstance.from_config(str(home))
     job = definitions.resolve_job_def(job_name)
     try:
+        # Two first runs would both try to create the history's database.
+        with FileLock(home / "opening.lock"):
+            instance = dg.DagsterInstance.from_config(str(home))
         with instance:
             config: dict[str, Any] = {"loggers": {"terminal": {}}}
             result = job.execute_in_process(config, instance, raise_on_error=False)
     except OperationalError as error:
         raise PipelineError(f"The history in {home} cannot be written: {error.orig}") from error
     if not result.success:
-        raise PipelineError("\n".join(terminal.errors) or "The run did not finish.")
+        # One cause, such as a missing device, may fail many steps.
+        raise PipelineError("\n".join(dict.fromkeys(terminal.errors)) or "The run did not finish.")
     if terminal.unchanged:
         say(f"{terminal.unchanged} assets were up to date.")
     print_summary(study)
