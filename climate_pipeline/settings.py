@@ -113,7 +113,7 @@ class Gat(Training):
     learning_rate: float = setting(1e-3, "For Adam.", gt=0)
     weight_decay: float = setting(5e-4, "For Adam.", ge=0)
     heads: int = setting(8, "Attention heads of the first layer.", ge=1)
-    head_channels: int = setting(8, "Channels of each of those heads.", ge=2)
+    head_channels: int = setting(64, "Channels of each of those heads.", ge=2)
     output_channels: int = setting(64, "Channels of the second layer.", ge=2)
     dropout: float = setting(0.3, "On the input of both layers.", ge=0, lt=1)
 
