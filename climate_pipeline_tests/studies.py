@@ -35,7 +35,7 @@ class Workbench:
     @classmethod
     def create(cls, root, tiny):
         bench = cls(create_study(root, "sample"))
-        encoder = {"backbone": tiny["nli"], "epochs": 2, "learning_rate": 0.01}
+        encoder = {"backbone": tiny["nli"], "epochs": 5, "learning_rate": 0.003}
         bench.set(
             sentiment={"model": tiny["sentiment"]},
             sentences={"model": tiny["encoder"]},
