@@ -14,6 +14,7 @@ from climate_pipeline.models.model import load_model, shipped_model, unseen
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.schemas import HELD_OUT_FILE, LABELS
 from climate_pipeline.train import run_job
+from climate_pipeline_tests.studies import TWEETS
 
 MODELS = {
     "climatesent_gat": ("gat", "agreement", "gat", "agreement_examples", "reply_graph"),
@@ -137,10 +138,12 @@ def test_no_model_is_judged_on_rows_that_the_shipped_one_saw(trained, tmp_path, 
         )
     monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", tmp_path / "shipped")
     seen = set(trained.table("stance_examples").query("split == 'train'")["uid"])
+    tweets = trained.raw(TWEETS)
+    trained.write("tweets/new.csv", tweets[["stance"]].assign(text="So " + tweets["text"]))
     trained.set(seed=1, stance_encoder={"backbone": "shipped"})
     assert "rows that it was trained on" in trained.run()["shipped_stance"]["notes"]
     judged = trained.table("held_out_predictions").groupby("model")["uid"].agg(set)
-    assert judged["sims"] & seen and not (judged["shipped"] | judged["stance_encoder"]) & seen
+    assert judged["tfidf"] & seen and not (judged["shipped"] | judged["stance_encoder"]) & seen
 
 
 def test_calibration_undoes_overconfidence():
