@@ -73,6 +73,7 @@ def query(sql: str, **values: Any) -> Iterator[pa.RecordBatch]:
         tempfile.TemporaryDirectory(prefix=".", suffix=".draft", dir=folder.parent) as spill,
         duckdb.connect(config=_SQL_LIMITS | {"temp_directory": spill}) as database,
     ):
+        database.execute("SET enable_progress_bar = false")
         reader = database.sql(sql, params=values).to_arrow_reader(SHARD_ROWS * 4)
         # An empty batch first gives even an empty result its columns.
         yield pa.RecordBatch.from_pylist([], reader.schema)
