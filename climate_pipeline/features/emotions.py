@@ -13,6 +13,8 @@ from climate_pipeline.runtime.downloads import download_folder
 from climate_pipeline.schemas import EMOTIONS
 
 INTENSITIES = [f"{emotion}_intensity" for emotion in EMOTIONS]
+# TweetTokenizer takes quadratic time on a run without spaces, and gives up on a long one.
+_UNBROKEN_RUN = re.compile(r"\S{200}")
 
 
 class EmotionLabeller:
@@ -42,7 +44,7 @@ def word_splitter(preprocessing: str) -> Callable[[str], list[str]]:
     tokenize = TweetTokenizer().tokenize
 
     def words(text: str) -> list[str]:
-        return tokenize(model_input(text).lower())
+        return tokenize(_UNBROKEN_RUN.sub(r"\g<0> ", model_input(text).lower()))
 
     if preprocessing == "words":
         return words

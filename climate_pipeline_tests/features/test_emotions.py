@@ -35,6 +35,11 @@ def test_labels_equal_those_of_the_real_library(lexicon, monkeypatch):
             assert ours[f"{name}_intensity"] == pytest.approx(expected)
 
 
+def test_a_wall_of_digits_does_not_stop_the_labelling(lexicon):
+    labels = EmotionLabeller(lexicon, "words").label(["1" * 99_000 + " fear"])
+    assert labels["affect_words"][0] == ["fear"]
+
+
 def test_the_papers_chain_drops_stop_words_and_stems(monkeypatch):
     # WordNet is a download of its own, so one lemma stands in for it.
     lemmatizer = SimpleNamespace(lemmatize=lambda word: {"geese": "goose"}.get(word, word))
