@@ -54,7 +54,8 @@ def init(
 def run(
     folder: Folder = Path(),
     job: Annotated[
-        str, Option(help="everything, reddit, tweets, encoders or score_only.")
+        str,
+        Option(help="everything, routine, reddit, tweets, encoders, score_only or experiments."),
     ] = "everything",
 ) -> None:
     """Build what is out of date, and show the headline figures."""

@@ -10,6 +10,7 @@ from climate_pipeline.assets import (
     automation,
     corpus,
     evaluation,
+    experiments,
     features,
     model_inputs,
     predictions,
@@ -23,11 +24,11 @@ from climate_pipeline.assets.stage import Stage
 from climate_pipeline.assets.wrapper import as_asset
 from climate_pipeline.study import STUDY_VARIABLE, Study, create_study
 
+_MODULES = (
+    sources, corpus, features, model_inputs, training, predictions, evaluation, experiments,
+)  # fmt: skip
 STAGES = [
-    value
-    for module in (sources, corpus, features, model_inputs, training, predictions, evaluation)
-    for value in vars(module).values()
-    if isinstance(value, Stage)
+    value for module in _MODULES for value in vars(module).values() if isinstance(value, Stage)
 ]
 
 
@@ -38,7 +39,7 @@ def study_definitions(
     return dg.Definitions(
         assets=[as_asset(stage, ledger, settings) for stage in STAGES],
         asset_checks=all_checks(STAGES),
-        jobs=automation.jobs(ledger),
+        jobs=automation.jobs(ledger, settings.experiments.enabled),
         schedules=[automation.schedule(ledger, settings.automation)],
         sensors=[automation.sensor(ledger, settings.automation)],
         resources={

@@ -26,6 +26,10 @@ def column(name: str, description: str, kind: pa.DataType = TEXT) -> pa.Field:
     return pa.field(name, kind, metadata={"description": description})
 
 
+def columns_of(schema: pa.Schema, *names: str) -> list[pa.Field]:
+    return [schema.field(name) for name in names]
+
+
 def probability_columns(task: Task) -> list[str]:
     return [f"p_{label}" for label in LABELS[task]]
 

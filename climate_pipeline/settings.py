@@ -1,15 +1,18 @@
 """Every setting of a study. The descriptions become the comments in `study.toml`."""
 
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, model_validator
 
 from climate_pipeline.errors import suggestion
 
 DEFAULT_TARGET = "climate change"
 
 Corpus = Literal["debagreement", "debagreement-fifth", "waterloo", "climatestance", "semeval2016"]
+GatPart = Literal[
+    "parent_embedding", "reply_embedding", "parent_sentiment", "reply_sentiment", "graph"
+]
 
 
 def setting(default: Any, description: str, **limits: Any) -> Any:
@@ -116,6 +119,7 @@ class Gat(Training):
     head_channels: int = setting(64, "Channels of each of those heads.", ge=2)
     output_channels: int = setting(64, "Channels of the second layer.", ge=2)
     dropout: float = setting(0.3, "On the input of both layers.", ge=0, lt=1)
+    without: list[GatPart] = setting([], f"Parts to leave out: {', '.join(get_args(GatPart))}.")
 
 
 class Sims(Training):
@@ -128,6 +132,15 @@ class Sims(Training):
     width: int = setting(128, "Size of the dense layers, the GRUs and the attention.", ge=2)
     emotion_weight: float = setting(0.5, "Share of the emotion loss.", ge=0)
     intensity_weight: float = setting(0.3, "Share of the intensity loss.", ge=0)
+    side_tasks: list[Literal["emotion", "intensity"]] = setting(
+        ["emotion", "intensity"], "What it learns beside stance."
+    )
+    inducer: bool = setting(True, "Convolve the text with its affect words.")
+    task_attention: bool = setting(True, "Attend over each task's GRU state.")
+    sharing: Literal["integration", "concatenation", "none"] = setting(
+        "integration", "How a task gets the tasks' mean: integration, concatenation or none."
+    )
+    emotion_features: bool = setting(False, "Also read the emotions and intensities as inputs.")
 
 
 class Encoder(Training):
@@ -155,6 +168,54 @@ class Teacher(Encoder):
     epochs: int = setting(0, "0 turns the model off.", ge=0)
 
 
+class Experiments(Section):
+    """Both papers' experiments, on every labelled corpus. They take hours on a CPU."""
+
+    enabled: bool = setting(False, "Make them part of a run.")
+    budget: Literal["small", "full"] = setting(
+        "small", '"full" gives every run all its rows and epochs, and every ablation all folds.'
+    )
+    rows_per_run: int = setting(
+        9000, "Small budget: rows that an ablation or baseline sees over all its epochs.", ge=60
+    )
+    folds: int = setting(5, "Folds of the cross-validation.", ge=2, le=20)
+    ablated_corpora: list[Corpus | Literal["study"]] = setting(
+        ["climatestance", "study"], 'Where SIMS is cross-validated and ablated. "study" is raw/.'
+    )
+    sims_epochs: int = setting(20, "Most epochs of SIMS here. The rest is as in [sims].", ge=1)
+    community: str = setting(
+        "climate", "The subreddit of the entity tables and the leakage audit, if a corpus has it."
+    )
+    agreement_baselines: list[str] = setting(
+        [
+            "google-bert/bert-base-uncased",
+            "FacebookAI/roberta-base",
+            "climatebert/distilroberta-base-climate-f",
+        ],
+        "Backbones to fine-tune beside ClimateSent-GAT.",
+    )
+    stance_baselines: list[str] = setting(["FacebookAI/roberta-base"], "The same beside SIMS.")
+    token_models: list[str] = setting(
+        ["google-bert/bert-base-uncased", "vinai/bertweet-base"],
+        "Backbones for SIMS to try beside the one in [tokens].",
+    )
+    agreement_backbone: str = setting(
+        "cross-encoder/nli-MiniLM2-L6-H768", "Our encoder starts from this, with no adapter."
+    )
+    stance_backbone: str = setting("cross-encoder/nli-deberta-v3-small", "The same for stance.")
+    search_trials: int = setting(0, "TPE trials over SIMS's rate, batch size and width.", ge=0)
+    loss_weights: list[NonNegativeFloat] = setting(
+        [], "A grid: each is tried as the emotion weight with each as the intensity weight."
+    )
+
+
+class Energy(Section):
+    """Turns training time into energy and CO2. Nothing is measured or looked up."""
+
+    watts: float = setting(50, "What your machine draws while it trains.", ge=0)
+    carbon_intensity: float = setting(0.38, "Of your electricity, in kg of CO2 per kWh.", ge=0)
+
+
 class Compute(Section):
     """Where models run."""
 
@@ -172,6 +233,7 @@ class Automation(Section):
     timezone: str = setting("UTC", "A name such as Europe/Berlin.")
     sensor: bool = setting(False, "Rebuild when raw/ changes.")
     settle_seconds: int = setting(30, "How long raw/ must stay still before that.", ge=1)
+    experiments: bool = setting(False, "Let both bring the experiments up to date too.")
 
 
 class Settings(Section):
@@ -210,6 +272,8 @@ class Settings(Section):
     stance_teacher: Teacher = Teacher()
     agreement_encoder: Encoder = Encoder()
     agreement_teacher: Teacher = Teacher()
+    experiments: Experiments = Experiments()
+    energy: Energy = Energy()
     compute: Compute = Compute()
     automation: Automation = Automation()
 

@@ -4,18 +4,16 @@ import os
 import shutil
 import threading
 import time
-from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from dagster_pipes import open_dagster_pipes
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.evaluation.card import model_card
 from climate_pipeline.evaluation.tables import provenance, with_labels
-from climate_pipeline.models.calibration import calibrate
-from climate_pipeline.models.job import Job, Outcome, Session, Trained, Unsound, too_few_labels
+from climate_pipeline.models.fitting import train_calibrated
+from climate_pipeline.models.job import Job, Outcome, Session, Unsound, too_few_labels
 from climate_pipeline.models.lessons import LESSONS, teach
 from climate_pipeline.models.model import load_model, shipped_model, unseen
 from climate_pipeline.models.targets import validation_score
@@ -24,12 +22,13 @@ from climate_pipeline.runtime.progress import following, log
 from climate_pipeline.runtime.tables import write_table
 from climate_pipeline.schemas import HELD_OUT, HELD_OUT_FILE
 
-# The papers' models are trained on oversampled rows, which favours rare classes already.
-_THRESHOLD_SHIFTS = {"encoder": (0, 0.25, 0.5), "gat": (0,), "sims": (0,)}
-
 
 def run_job(job: Job) -> Outcome:
     """Writes the job's models, and their predictions for held-out rows, to `job.output`."""
+    if job.trainer == "experiments":
+        from climate_pipeline.experiments.conduct import conduct
+
+        return conduct(job)
     runtime, examples = Runtime(job.compute, job.cache), pd.read_parquet(job.examples)
     outcome = Outcome(device=runtime.hardware.device.type, provenance=provenance(examples))
     if job.settings.get("backbone") == "shipped":
@@ -62,20 +61,9 @@ def run_job(job: Job) -> Outcome:
 def _train(session: Session, folder: Path) -> tuple[pd.DataFrame, float]:
     """Saves a model, and gives its held-out predictions and its validation score."""
     job = session.job
-    kind = "encoder" if job.trainer == "teacher" else job.trainer
-    trained: Trained = import_module(f"climate_pipeline.models.{kind}_training").train(session)
+    trained, probabilities = train_calibrated(session)
     model, rows = trained.model, trained.held_out
     validation = (rows["split"] == "validation").to_numpy()
-    model.description.calibration = calibrate(
-        job.task,
-        trained.logits[validation],
-        rows[validation],
-        session.side("train"),
-        _THRESHOLD_SHIFTS[kind],
-    )
-    probabilities = model.description.calibration.probabilities(trained.logits, rows["target"])
-    if not np.isfinite(probabilities).all():
-        raise Unsound("its outputs are not finite")
     if len(set(probabilities[validation].argmax(axis=1))) == 1:
         raise Unsound("it predicts one class only")
     predictions = rows[["uid", "target"]].assign(

@@ -5,6 +5,7 @@ from typing import Any
 
 import dagster as dg
 
+from climate_pipeline.assets.experiments import GROUP as EXPERIMENTS
 from climate_pipeline.assets.ledger import Ledger, stamp
 from climate_pipeline.assets.resources import is_busy
 from climate_pipeline.assets.sources import raw_files
@@ -12,24 +13,30 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.files import value_digest
 from climate_pipeline.settings import Automation
 
-EVERYTHING = "everything"
+EVERYTHING, ROUTINE = "everything", "routine"
 _LONGEST_SENSOR_PAUSE = 30
 
 
-def jobs(ledger: Ledger) -> list[Any]:
+def jobs(ledger: Ledger, with_experiments: bool) -> list[Any]:
     assets, groups = dg.AssetSelection.assets, dg.AssetSelection.groups
     predictions = assets("stance_predictions", "agreement_predictions", "row_counts").upstream()
     training = assets(*(name for name, stage in ledger.stages.items() if stage.pool))
     features = groups("features", "model_inputs") | assets("nrc_lexicon", "entity_curation")
-    everything = dg.AssetSelection.all()
+    everything, experiments = dg.AssetSelection.all(), groups(EXPERIMENTS)
+    routine = everything - experiments
     selections = {
-        EVERYTHING: (everything, "Brings every asset up to date."),
+        EVERYTHING: (
+            everything if with_experiments else routine,
+            "Brings every asset up to date, the experiments if they are enabled.",
+        ),
+        ROUTINE: (routine, "Brings every asset up to date but the experiments."),
+        EXPERIMENTS: (experiments.upstream(), "Runs the papers' experiments and what they need."),
         "reddit": (
-            everything - assets("tweet_files"),
+            routine - assets("tweet_files"),
             "Takes in what changed in raw/reddit/, and leaves the tweets as last read.",
         ),
         "tweets": (
-            everything - assets("reddit_files"),
+            routine - assets("reddit_files"),
             "Takes in what changed outside raw/reddit/, and leaves Reddit as last read.",
         ),
         "encoders": (
@@ -53,7 +60,7 @@ def schedule(ledger: Ledger, settings: Automation) -> dg.ScheduleDefinition:
         return dg.ScheduleDefinition(
             name="rebuild",
             description="Rebuilds what is out of date, at the times in study.toml.",
-            job_name=EVERYTHING,
+            job_name=EVERYTHING if settings.experiments else ROUTINE,
             cron_schedule=settings.cron,
             execution_timezone=settings.timezone,
             default_status=status.RUNNING if settings.schedule else status.STOPPED,
@@ -71,7 +78,7 @@ def sensor(ledger: Ledger, settings: Automation) -> dg.SensorDefinition:
 
     @dg.sensor(
         description="Rebuilds when raw/ has changed and no file is still being copied.",
-        job_name=EVERYTHING,
+        job_name=EVERYTHING if settings.experiments else ROUTINE,
         minimum_interval_seconds=min(settings.settle_seconds, _LONGEST_SENSOR_PAUSE),
         default_status=status.RUNNING if settings.sensor else status.STOPPED,
     )
@@ -95,6 +102,8 @@ def _why_not_now(ledger: Ledger, settings: Automation) -> dg.SkipReason | None:
         # Copying tools may set the modification time back, but not the time of the last change.
         if 0 <= time.time() - file.stat().st_ctime < settings.settle_seconds:
             return dg.SkipReason(f"Waiting for {ledger.name_of(file)} to finish copying.")
-    if not ledger.out_of_date(ledger.study.settings()):
+    current = ledger.study.settings()
+    skipped = None if settings.experiments and current.experiments.enabled else EXPERIMENTS
+    if not ledger.out_of_date(current, skipped):
         return dg.SkipReason("Nothing has changed: every asset is up to date.")
     return None

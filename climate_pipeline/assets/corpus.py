@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from climate_pipeline import schemas
-from climate_pipeline.assets.metadata import chart, preview
+from climate_pipeline.assets.metadata import bar_chart, preview
 from climate_pipeline.assets.sources import record_files
 from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.corpus.accounting import count_rows, rejections
@@ -14,7 +14,6 @@ from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
 from climate_pipeline.corpus.splits import assign_splits, examples, labelled_rows
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.findings.charts import bar_chart
 from climate_pipeline.runtime.tables import Rows, row_count
 from climate_pipeline.schemas import Task
 
@@ -70,7 +69,7 @@ def row_counts(
 
 def _label_chart(path: Path) -> dict[str, Any]:
     counts = pd.read_parquet(path).groupby(["corpus", "label"]).size()
-    return {"chart": chart(bar_chart(counts, "Labelled rows"))} if len(counts) else {}
+    return {"chart": bar_chart(counts, "Labelled rows")} if len(counts) else {}
 
 
 @stage("corpus", schemas.LABELLED, version="1", summary=_label_chart)

@@ -8,12 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from climate_pipeline import schemas
-from climate_pipeline.assets.metadata import chart, preview
+from climate_pipeline.assets.metadata import bar_chart, preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.assets.training import held_out
 from climate_pipeline.evaluation.metrics import confusion_rows, coverage_rows, scores
 from climate_pipeline.evaluation.tables import headline, per_subset, with_labels
-from climate_pipeline.findings.charts import bar_chart
 from climate_pipeline.runtime.tables import Rows
 from climate_pipeline.schemas import Task
 
@@ -64,7 +63,7 @@ def _scores_summary(path: Path) -> dict[str, Any]:
     title = "\n".join(["Test F1 with 95% intervals", *dict.fromkeys(data[data != rows["corpus"]])])
     return dict(zip(names, rows["value"].round(4), strict=True)) | {
         "preview": preview(rows[columns]),
-        "chart": chart(bar_chart(bars["value"], title, bars)),
+        "chart": bar_chart(bars["value"], title, bars),
     }
 
 

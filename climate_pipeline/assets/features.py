@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from climate_pipeline import schemas
-from climate_pipeline.assets.metadata import chart
+from climate_pipeline.assets.metadata import bar_chart
 from climate_pipeline.assets.stage import NotApplicable, Step, stage
 from climate_pipeline.corpus.language import readable_shards
 from climate_pipeline.corpus.text import without_hashtags
@@ -16,7 +16,6 @@ from climate_pipeline.features.entities import entity_list
 from climate_pipeline.features.ner import count_names
 from climate_pipeline.features.sentences import SentenceEmbedder
 from climate_pipeline.features.sentiment import SnippetScorer, sentiment_by_pair
-from climate_pipeline.findings.charts import bar_chart
 from climate_pipeline.runtime.tables import Rows, query_frame, row_count
 from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment
 
@@ -55,7 +54,7 @@ def aliases_in(entities: Path) -> dict[str, list[str]]:
 def _mention_chart(path: Path) -> dict[str, Any]:
     sql = "SELECT entity, count(*) AS n FROM read_parquet($path) GROUP BY 1 ORDER BY 2 DESC, 1"
     counts = query_frame(sql, path=path).set_index("entity")["n"].head(15)
-    return {"chart": chart(bar_chart(counts, "Mentions"))} if len(counts) else {}
+    return {"chart": bar_chart(counts, "Mentions")} if len(counts) else {}
 
 
 @stage("features", schemas.SNIPPET_SENTIMENT, version="1", summary=_mention_chart)
@@ -84,9 +83,7 @@ def pair_sentiment(snippet_sentiment: Path, replies: Path) -> Rows:
 
 def _emotion_chart(path: Path) -> dict[str, Any]:
     shares = pd.read_parquet(path, columns=list(schemas.EMOTIONS)).mean().dropna()
-    return (
-        {"chart": chart(bar_chart(shares, "Share of posts with a word for"))} if len(shares) else {}
-    )
+    return {"chart": bar_chart(shares, "Share of posts with a word for")} if len(shares) else {}
 
 
 @stage("features", schemas.EMOTION_LABELS, version="1", summary=_emotion_chart)

@@ -59,11 +59,14 @@ class Ledger:
 
     def data_version(self, name: str) -> str | None:
         """A hash of the output as it is on disk, so a damaged or deleted one is noticed."""
-        path = self.stages[name].path(self.study)
+        stage = self.stages[name]
+        path = stage.path(self.study)
         if not path.exists():
             return None
         files = files_in(path)
         names = [file.relative_to(path).as_posix() for file in files]
+        charts = files_in(stage.chart_folder(self.study))
+        files, names = files + charts, names + [f"charts/{chart.name}" for chart in charts]
         return value_digest(dict(zip(names, self.digests(files), strict=True)))
 
     def current(self, stage: Stage, fingerprint: str) -> Entry | None:
@@ -71,12 +74,13 @@ class Ledger:
         stored = entry and (entry.fingerprint, entry.data_version)
         return entry if stored == (fingerprint, self.data_version(stage.name)) else None
 
-    def out_of_date(self, settings: Settings) -> list[str]:
+    def out_of_date(self, settings: Settings, skipped_group: str | None = None) -> list[str]:
         """The assets whose own inputs changed. Those below them may follow."""
         return [
             name
             for name, stage in self.stages.items()
-            if not self.current(stage, self.fingerprint(stage, self.inputs(stage, settings)))
+            if stage.group != skipped_group
+            and not self.current(stage, self.fingerprint(stage, self.inputs(stage, settings)))
         ]
 
     def provenance(self, name: str) -> Provenance:

@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from climate_pipeline.corpus.text import without_user_names
+from climate_pipeline.findings.charts import render
+from climate_pipeline.findings.plots import bars
 
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 160
@@ -38,6 +40,10 @@ def preview(rows: pd.DataFrame) -> list[dict[str, Any]]:
 
 def chart(png: bytes) -> str:
     return f"![chart](data:image/png;base64,{base64.b64encode(png).decode()})"
+
+
+def bar_chart(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> str:
+    return chart(render(bars(values, title, intervals), "png"))
 
 
 def dagster_metadata(metadata: dict[str, Any]) -> dict[str, Any]:

@@ -5,18 +5,24 @@ Its parameters are all that it may read, and so all that can make it out of date
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 from pydantic_core import to_jsonable_python
 
+from climate_pipeline.findings.charts import Chart
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import Study
+
+Charts = Callable[[pd.DataFrame], Iterable[Chart]]
+
+_GROUPS_IN_OWN_FOLDER = ("experiments", "findings")
 
 
 class NotApplicable(Exception):
@@ -51,12 +57,17 @@ class Stage:
     settings: dict[str, str]
     files: Callable[[Study, Settings], list[Path]]
     summary: Callable[[Path], dict[str, Any]]
+    charts: Charts | None
     pool: str | None
 
     def path(self, study: Study) -> Path:
         if self.schema:
-            return study.output / f"{self.name}.parquet"
+            folder = self.group if self.group in _GROUPS_IN_OWN_FOLDER else ""
+            return study.output / folder / f"{self.name}.parquet"
         return study.output / ("models" if self.group == "training" else self.group) / self.name
+
+    def chart_folder(self, study: Study) -> Path:
+        return study.output / "charts" / self.name
 
     def settings_read(self, settings: Settings) -> dict[str, Any]:
         return to_jsonable_python(
@@ -74,12 +85,14 @@ def stage(
     reads: Mapping[str, str] = {},
     files: Callable[[Study, Settings], list[Path]] = lambda study, settings: [],
     summary: Callable[[Path], dict[str, Any]] = lambda path: {},
+    charts: Charts | None = None,
     pool: str | None = None,
 ) -> Callable[[Callable[..., Any]], Stage]:
     """Raise `version` whenever a change of code changes the asset's content.
 
     `reads` points a parameter at another name than its own, `files` lists the files that it reads
-    outside the graph, and `summary` gives metadata from the finished output.
+    outside the graph, `summary` gives metadata from the finished output, and `charts` draws its
+    table.
     """
 
     def declare(build: Callable[..., Any]) -> Stage:
@@ -98,6 +111,7 @@ def stage(
             settings={key: reads.get(key, key) for key in kinds if key not in upstream},
             files=files,
             summary=summary,
+            charts=charts,
             pool=pool,
         )
 

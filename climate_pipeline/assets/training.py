@@ -31,10 +31,14 @@ def require_training(examples: Path, is_on: bool) -> None:
 
 def _train(step: Step, examples: Path, settings: Training, **job: Any) -> None:
     require_training(examples, settings.is_on)
+    train(step, examples, settings.model_dump(), **job)
+
+
+def train(step: Step, examples: Path, settings: dict[str, Any], **job: Any) -> None:
     outcome: Outcome = step.train(
         name=step.name,
         examples=examples,
-        settings=settings.model_dump(),
+        settings=settings,
         output=step.output,
         previous=step.previous,
         checkpoints=step.checkpoints,
@@ -64,12 +68,12 @@ def _training_summary(folder: Path) -> dict[str, Any]:
     return scores | facts | {"provenance of the labels": outcome.provenance} if scores else {}
 
 
-def _model(**options: Any) -> Any:
+def _model(version: str = "1", **options: Any) -> Any:
     # The resource applies `seed` and `compute`. A stage lists them so as to depend on them.
-    return stage("training", version="1", pool="gpu", summary=_training_summary, **options)
+    return stage("training", version=version, pool="gpu", summary=_training_summary, **options)
 
 
-@_model()
+@_model("2")
 def climatesent_gat(
     step: Step,
     agreement_examples: Path,
@@ -84,7 +88,7 @@ def climatesent_gat(
     _train(step, agreement_examples, gat, trainer="gat", task="agreement", **job)
 
 
-@_model()
+@_model("2")
 def sims(
     step: Step,
     affect_examples: Path,
@@ -100,7 +104,7 @@ def sims(
     _train(step, affect_examples, sims, trainer="sims", task="stance", **job)
 
 
-@_model()
+@_model("2")
 def stance_teacher(
     step: Step,
     stance_examples: Path,

@@ -9,18 +9,24 @@ from operator import attrgetter
 from typing import Any
 
 import dagster as dg
+import pandas as pd
 
 from climate_pipeline.assets.ledger import Entry, Ledger, Provenance
-from climate_pipeline.assets.metadata import column_schema, dagster_metadata, table_summary
+from climate_pipeline.assets.metadata import chart, column_schema, dagster_metadata, table_summary
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.experiments.costs import footprint
+from climate_pipeline.findings.charts import save_charts, saved_charts
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.files import file_digest, remove, replacing, value_digest, write_json
 from climate_pipeline.runtime.progress import following
 from climate_pipeline.runtime.tables import write_table
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import Study
+
+_CHARTS_SHOWN = 4
+_TRACED_GROUPS = ("results", "experiments", "findings")
 
 
 def as_asset(stage: Stage, ledger: Ledger, settings: Settings) -> dg.AssetsDefinition:
@@ -70,7 +76,11 @@ def _materialize(
         entry, computed = _build(stage, ledger, settings, train, inputs, fingerprint)
         work = {"recomputed": True, "seconds": round(time.monotonic() - started, 1)} | computed
     metadata = entry.metadata | work | {"path": stage.path(ledger.study)}
-    if stage.group == "results":
+    if stage.pool and work["recomputed"]:
+        metadata |= footprint(work["seconds"], settings.energy)
+    if charts := saved_charts(stage.chart_folder(ledger.study))[:_CHARTS_SHOWN]:
+        metadata["chart"] = "\n\n".join(chart(saved.file.read_bytes()) for saved in charts)
+    if stage.group in _TRACED_GROUPS:
         provenance = metadata["provenance"] = ledger.provenance(stage.name).model_dump()
         write_json(ledger.study.output / "provenance" / f"{stage.name}.json", provenance)
     if entry.notes:
@@ -106,6 +116,10 @@ def _build(
         if stage.schema:
             write_table(draft, rows, stage.schema)
         metadata = (table_summary(draft) if stage.schema else {}) | stage.summary(draft)
+        if stage.charts:
+            table = pd.read_parquet(draft)
+            with replacing(stage.chart_folder(study)) as folder:
+                save_charts(stage.charts(table) if len(table) else (), folder)
     entry = Entry(
         fingerprint=fingerprint,
         data_version=str(ledger.data_version(stage.name)),

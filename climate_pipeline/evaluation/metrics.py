@@ -13,21 +13,29 @@ _COVERAGES = np.arange(1, 11) / 10
 
 def scores(rows: pd.DataFrame, task: Task, seed: int) -> pd.DataFrame:
     """`rows` has a label, a group and probabilities. The result has one row per metric."""
+    return pd.DataFrame(
+        [
+            (metric, label, draws[0], *interval(draws[1:]), len(rows))
+            for (metric, label), draws in score_draws(rows, task, seed).items()
+        ],
+        columns=["metric", "label", "value", "low", "high", "rows"],
+    )
+
+
+def score_draws(
+    rows: pd.DataFrame, task: Task, seed: int, resamples: int = RESAMPLES
+) -> dict[tuple[str, str], np.ndarray]:
+    """Each metric as observed, then on each resample."""
     labels, probabilities = label_numbers(rows, task), np.stack(rows["probabilities"])
     predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     bins = np.minimum((confidence * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     overconfidence = np.eye(_CALIBRATION_BINS)[bins] * (confidence - (predicted == labels))[:, None]
-    totals = resampled(np.hstack([cells(labels, predicted), overconfidence]), rows["group"], seed)
+    counts = np.hstack([cells(labels, predicted), overconfidence])
+    totals = resampled(counts, rows["group"], seed, resamples)
     matrices = totals[:, :9].reshape(-1, 3, 3)
     values = _from_confusion(matrices, LABELS[task])
     values["calibration_error", "all"] = np.abs(totals[:, 9:]).sum(1) / matrices.sum((1, 2))
-    return pd.DataFrame(
-        [
-            (metric, label, draws[0], *_interval(draws[1:]), len(rows))
-            for (metric, label), draws in values.items()
-        ],
-        columns=["metric", "label", "value", "low", "high", "rows"],
-    )
+    return values
 
 
 def confusion_rows(rows: pd.DataFrame, task: Task) -> pd.DataFrame:
@@ -54,12 +62,14 @@ def cells(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.eye(9)[3 * labels + predicted]
 
 
-def resampled(values: np.ndarray, groups: pd.Series, seed: int) -> np.ndarray:
+def resampled(
+    values: np.ndarray, groups: pd.Series, seed: int, resamples: int = RESAMPLES
+) -> np.ndarray:
     """Column sums: first as observed, then for each resample of whole groups."""
     per_group = pd.DataFrame(values).groupby(groups.to_numpy()).sum().to_numpy()
     count, random = len(per_group), np.random.default_rng(seed)
     draws = (
-        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)
+        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples)
     )
     return np.array([per_group.sum(axis=0), *(times @ per_group for times in draws)])
 
@@ -89,6 +99,6 @@ def _from_confusion(
     return values
 
 
-def _interval(draws: np.ndarray) -> tuple[float, float]:
+def interval(draws: np.ndarray) -> tuple[float, float]:
     low, high = np.percentile(draws, [2.5, 97.5])
     return low, high

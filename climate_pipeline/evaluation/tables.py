@@ -21,26 +21,33 @@ def per_subset(
     """`measure` on each whole, then on each of its subreddits or targets if it has several."""
     for keys, rows in scored.groupby(_KEYS):
         place = dict(zip(_KEYS, keys, strict=True))
-        parts = rows.groupby("target" if place["task"] == "stance" else "community")
-        subsets = [
-            (name, part) for name, part in parts if _SMALLEST_SUBSET <= len(part) < len(rows)
-        ]
-        for subset, part in [("all", rows), *subsets]:
+        for subset, part in subsets(rows, place["task"]):
             measured = measure(part, place["task"])
             yield measured.assign(subset=subset, provenance=provenance(part) or None, **place)
+
+
+def subsets(rows: pd.DataFrame, task: Task) -> list[tuple[str, pd.DataFrame]]:
+    parts = rows.groupby("target" if task == "stance" else "community")
+    large = [(name, part) for name, part in parts if _SMALLEST_SUBSET <= len(part) < len(rows)]
+    return [("all", rows), *large]
 
 
 def provenance(rows: pd.DataFrame) -> str:
     return "; ".join(sorted(rows["provenance"].dropna().unique())[:5])
 
 
+def is_headline(scores: pd.DataFrame) -> pd.Series:
+    """Macro-F1, or for SemEval its own official mean of two F1s."""
+    average = scores["corpus"].map(lambda corpus: "polar" if corpus == "semeval2016" else "macro")
+    return (scores["metric"] == "f1") & (scores["label"] == average)
+
+
 def headline(evaluation: pd.DataFrame, split: str = "test") -> pd.DataFrame:
-    """One row per corpus and model: macro-F1, or for SemEval its own official mean of two F1s."""
+    """One row per corpus and model."""
     rows = evaluation[(evaluation["split"] == split) & (evaluation["subset"] == "all")]
-    average = rows["corpus"].map(lambda corpus: "polar" if corpus == "semeval2016" else "macro")
     errors = rows.loc[rows["metric"] == "calibration_error", [*_KEYS, "value"]]
     return (
-        rows[(rows["metric"] == "f1") & (rows["label"] == average)]
+        rows[is_headline(rows)]
         .merge(errors.rename(columns={"value": "calibration_error"}))
         .sort_values(["task", "corpus", "value"], ascending=[False, True, False])
     )

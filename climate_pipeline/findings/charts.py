@@ -1,30 +1,63 @@
-"""Charts that read in print and to colour-blind people."""
+"""Charts as assets keep them: a PNG, an SVG, and the sentence that says what they show."""
 
 import io
+import re
 import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+import orjson
 
-_BLUE, _INK = "#0072B2", "#222222"
+from climate_pipeline.runtime.files import write_json
 
-
-def bar_chart(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> bytes:
-    """A PNG of horizontal bars. `intervals` has the columns low and high."""
+if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(6.5, 0.9 + 0.28 * len(values)), layout="constrained")
-    axes = figure.subplots()
-    names = [", ".join(name) if isinstance(name, tuple) else str(name) for name in values.index]
-    places = range(len(values))
-    axes.barh(places, values, color=_BLUE)
-    if intervals is not None:
-        axes.hlines(places, intervals["low"], intervals["high"], color=_INK)
-    axes.set_yticks(places, [name[:50] for name in names], parse_math=False)
-    axes.set_ylim(len(values) - 0.4, -0.6)
-    axes.set_title(title, loc="left", parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    png = io.BytesIO()
+_INDEX = "charts.json"
+
+
+@dataclass
+class Chart:
+    name: str
+    sentence: str
+    figure: "Figure"
+    corpus: str = ""
+
+
+@dataclass
+class SavedChart:
+    file: Path
+    """The PNG. The SVG lies beside it."""
+    sentence: str
+    corpus: str
+
+
+def render(figure: "Figure", kind: str, dpi: int = 100) -> bytes:
+    """The same figure always gives the same bytes, so that nothing below it is rebuilt."""
+    from matplotlib import rc_context
+
+    content, style = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "fixed"}
     # An entity's name may hold letters that the font lacks.
-    with warnings.catch_warnings(action="ignore"):
-        figure.savefig(png, format="png", dpi=90)
-    return png.getvalue()
+    with warnings.catch_warnings(action="ignore"), rc_context(style):  # type: ignore[arg-type]
+        figure.savefig(content, format=kind, dpi=dpi, metadata={"Date": None})
+    figure.set_layout_engine("none")
+    return content.getvalue()
+
+
+def save_charts(charts: Iterable[Chart], folder: Path) -> None:
+    folder.mkdir()
+    index: dict[str, list[str]] = {}
+    for chart in charts:
+        name = "-".join(re.findall("[a-z0-9]+", f"{chart.corpus} {chart.name}".lower()))[:80]
+        name += f"-{len(index)}" * (name in index)
+        for kind in ("png", "svg"):
+            (folder / f"{name}.{kind}").write_bytes(render(chart.figure, kind, dpi=150))
+        index[name] = [chart.sentence, chart.corpus]
+    write_json(folder / _INDEX, index)
+
+
+def saved_charts(folder: Path) -> list[SavedChart]:
+    index = orjson.loads((folder / _INDEX).read_bytes()) if folder.exists() else {}
+    return [SavedChart(folder / f"{name}.png", *about) for name, about in index.items()]

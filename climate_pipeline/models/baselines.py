@@ -11,6 +11,8 @@ from climate_pipeline.models.targets import label_numbers, validation_score
 from climate_pipeline.schemas import Task
 
 BASELINES = ("majority", "tfidf")
+# A blank counts as a word too, so that no vocabulary is empty.
+WORDS = r"\w+|[?!]|^\W*$"
 _REGULARIZATIONS = (1, 4, 16)
 
 
@@ -40,8 +42,7 @@ def _tfidf(
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    # The pattern takes a blank for a word too, so that no vocabulary is empty.
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|[?!]|^\W*$")
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=WORDS)
     texts, columns = np.array(pairs, dtype=object), [0] if task == "stance" else [0, 1]
     features = make_column_transformer(*((words, column) for column in columns))
     train, others = features.fit_transform(texts[is_train]), features.transform(texts[~is_train])

@@ -40,8 +40,30 @@ class Encoder:
     def forward(self, inputs: Inputs) -> torch.Tensor:
         return self.network(**inputs).logits[:, self.order].float()
 
+    def infer(
+        self, pairs: Sequence[tuple[str, str]], forward: Callable[[Inputs], torch.Tensor]
+    ) -> np.ndarray:
+        return np.stack(self.tokenize(pairs).infer(forward, self.hardware.device))
+
 
 def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
+    encoder = _merged(model, runtime)
+    return lambda pairs: encoder.infer(pairs, encoder.forward)
+
+
+def representations(model: Model, pairs: Sequence[tuple[str, str]], runtime: Runtime) -> np.ndarray:
+    """The last state of each pair's first token, which is what the head reads."""
+    encoder = _merged(model, runtime)
+
+    def first_state(inputs: Inputs) -> torch.Tensor:
+        return encoder.network.base_model(**inputs).last_hidden_state[:, 0]
+
+    return runtime.vectors(
+        "pair vectors", model.version, pairs, lambda new: encoder.infer(new, first_state)
+    )
+
+
+def _merged(model: Model, runtime: Runtime) -> Encoder:
     """Merges the adapter into the backbone, after which it costs no time."""
     encoder = Encoder(model.description.backbone, runtime)
     device = encoder.hardware.device
@@ -55,4 +77,4 @@ def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]]
         elif layer + LORA_DOWN in weights:
             change = LORA_SCALE * weights[layer + LORA_UP] @ weights[layer + LORA_DOWN]
             parameter.data.copy_(parameter.data.float() + change)
-    return lambda pairs: np.stack(encoder.tokenize(pairs).infer(encoder.forward, device))
+    return encoder

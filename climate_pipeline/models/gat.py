@@ -1,6 +1,6 @@
 """ClimateSent-GAT: graph attention over comments' embeddings and entity sentiment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.data import Data
 from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import add_remaining_self_loops, coalesce, softmax
+from torch_geometric.utils import add_self_loops, softmax
 
 from climate_pipeline.features.graph import Arrays, GraphRecipe, build_graph
 from climate_pipeline.models.model import Model
@@ -33,22 +33,26 @@ class SentimentAttention(MessagePassing):
         )
         self.a = nn.Parameter(nn.init.xavier_uniform_(torch.empty(heads, 2 * channels)))
 
-    def forward(self, text: Tensor, sentiment: Tensor, edges: Tensor) -> tuple[Tensor, Tensor]:
-        own = self._per_head(self.w1(text), self.w2(sentiment))
-        as_neighbour = self._per_head(self.w3(text), self.w4(sentiment))
-        a_own, a_neighbour = self.a.chunk(2, dim=1)
+    def forward(self, text: Tensor, sentiment: Tensor, edges: Tensor) -> tuple[Tensor, ...]:
+        """The nodes' new text and sentiment parts, and each edge's attention per head."""
+        a1, a2, a3, a4 = self.a.split([*self.parts, *self.parts], dim=1)
+        own = self._score(text, self.w1, a1) + self._score(sentiment, self.w2, a2)
+        as_neighbour = self._score(text, self.w3, a3) + self._score(sentiment, self.w4, a4)
         source, target = edges
-        scores = (own * a_own).sum(-1)[target] + (as_neighbour * a_neighbour).sum(-1)[source]
-        attention = softmax(functional.elu(scores), target, num_nodes=len(text))
-        updated = functional.elu(self.propagate(edges, x=own, attention=attention))
-        text, sentiment = updated.split(self.parts, dim=-1)
-        return text.flatten(1), sentiment.flatten(1)
+        scores = functional.elu(own[target] + as_neighbour[source])
+        attention = softmax(scores.float(), target, num_nodes=len(text))
+        parts = (
+            self.propagate(edges, x=part.unflatten(1, (self.heads, -1)), attention=attention)
+            for part in (self.w1(text), self.w2(sentiment))
+        )
+        return *(functional.elu(part.flatten(1)) for part in parts), attention
 
     def message(self, x_j: Tensor, attention: Tensor) -> Tensor:
-        return attention.unsqueeze(-1) * x_j
+        return attention.to(x_j.dtype).unsqueeze(-1) * x_j
 
-    def _per_head(self, *parts: Tensor) -> Tensor:
-        return torch.cat([part.unflatten(1, (self.heads, -1)) for part in parts], dim=-1)
+    def _score(self, nodes: Tensor, w: nn.Linear, a: Tensor) -> Tensor:
+        """a · (W h) for each head, as (a W) · h, which spares the wide product."""
+        return nodes @ torch.einsum("hc,hci->ih", a, w.weight.unflatten(0, (self.heads, -1)))
 
 
 class ClimateSentGat(nn.Module):
@@ -56,29 +60,53 @@ class ClimateSentGat(nn.Module):
         super().__init__()
         first = SentimentAttention((embedding_width, 1), settings.heads, settings.head_channels)
         second = SentimentAttention(first.outputs, 1, settings.output_channels)
-        self.layers = nn.ModuleList([first, second])
-        self.dropout = nn.Dropout(settings.dropout)
-        self.classifier = nn.Linear(2 * (settings.output_channels + embedding_width + 1), 3)
+        self.layers = nn.ModuleList([] if "graph" in settings.without else [first, second])
+        self.dropout = settings.dropout
+        width = embedding_width + 1 + settings.output_channels * bool(self.layers)
+        self.classifier = nn.Linear(2 * width, 3)
 
-    def forward(self, graph: Data) -> Tensor:
-        """Logits for each edge."""
-        # Without self-loops, attention over a reply's one parent would be constant.
-        edges, _ = add_remaining_self_loops(coalesce(graph.edge_index), num_nodes=graph.num_nodes)
-        text, sentiment = graph.embedding, graph.sentiment
+    def forward(self, graph: Data) -> tuple[Tensor, list[Tensor]]:
+        """Each pair's logits, and per layer and head its reply's attention to its parent."""
+        text, sentiment, attentions = graph.embedding, graph.sentiment, []
         for layer in self.layers:
-            text, sentiment = layer(self.dropout(text), self.dropout(sentiment), edges)
-        nodes = torch.cat([text, sentiment, graph.embedding, graph.sentiment], dim=1)
+            text, sentiment, attention = layer(self._drop(text), self._drop(sentiment), graph.links)
+            attentions.append(attention[graph.link_of_pair])
+        learned = [text, sentiment] if self.layers else []
+        nodes = torch.cat([*learned, graph.embedding, graph.sentiment], dim=1)
+        # The classifier is linear, so each node's part is worked out once and not per pair.
+        as_parent, as_reply = (nodes @ half.T for half in self.classifier.weight.chunk(2, dim=1))
         parents, replies = graph.edge_index
-        return self.classifier(torch.cat([nodes[parents], nodes[replies]], dim=1))
+        return as_parent[parents] + as_reply[replies] + self.classifier.bias, attentions
+
+    def _drop(self, values: Tensor) -> Tensor:
+        """Dropout in steps of 1/256. Drawing a number for every value would take longest of all."""
+        if not self.training:
+            return values
+        words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
+        draws = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
+        dropped = int(256 * self.dropout)
+        return values * ((draws >= dropped).view_as(values).to(values.dtype) / (1 - dropped / 256))
 
 
-def as_data(graph: Arrays, pairs: np.ndarray, device: torch.device) -> Data:
-    """The part of the graph that these pairs make up."""
-    nodes, edges = np.unique(graph["edge_index"][:, pairs], return_inverse=True)
+def as_data(
+    graph: Arrays, pairs: np.ndarray, without: Collection[str], device: torch.device
+) -> Data:
+    """The part of the graph that these pairs make up, with zeros for the features left out."""
+    # To leave out what only one role has, a comment that is parent and reply needs two nodes.
+    apart = any(name != "graph" for name in without)
+    ends = 2 * graph["edge_index"][:, pairs] + np.array([[0], [apart]])
+    nodes, edges = np.unique(ends, return_inverse=True)
+    features = {name: torch.tensor(graph[name][nodes // 2]) for name in ("embedding", "sentiment")}
+    for role, name in (part.split("_") for part in without if part != "graph"):
+        features[name][nodes % 2 == (role == "reply")] = 0
+    edge_index = torch.tensor(edges.reshape(2, -1))
+    # Without self-loops, attention over a reply's one parent would be constant.
+    links, places = add_self_loops(edge_index)[0].unique(dim=1, return_inverse=True)
     return Data(
-        embedding=torch.tensor(graph["embedding"][nodes]),
-        sentiment=torch.tensor(graph["sentiment"][nodes]),
-        edge_index=torch.tensor(edges.reshape(2, -1)),
+        **features,
+        edge_index=edge_index,
+        links=links,
+        link_of_pair=places[: len(pairs)],
         num_nodes=len(nodes),
     ).to(device)
 
@@ -86,14 +114,15 @@ def as_data(graph: Arrays, pairs: np.ndarray, device: torch.device) -> Data:
 def load(
     model: Model, runtime: Runtime
 ) -> Callable[[Sequence[tuple[str, str]], pd.DataFrame], np.ndarray]:
-    settings, device = model.description.settings, runtime.hardware.device
-    network = ClimateSentGat(model.weights["layers.0.w1.weight"].shape[1], Gat(**settings["gat"]))
-    network.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
-    network.to(device).eval()
+    stored, device = model.description.settings, runtime.hardware.device
+    settings = Gat(**stored["gat"])
 
     @torch.inference_mode()
     def logits(texts: Sequence[tuple[str, str]], pairs: pd.DataFrame) -> np.ndarray:
-        graph = build_graph(pairs, texts, GraphRecipe(**settings["graph"]), runtime)
-        return network(as_data(graph, np.arange(len(pairs)), device)).cpu().numpy()
+        graph = build_graph(pairs, texts, GraphRecipe(**stored["graph"]), runtime)
+        network = ClimateSentGat(graph["embedding"].shape[1], settings)
+        network.load_state_dict({name: torch.tensor(each) for name, each in model.weights.items()})
+        data = as_data(graph, np.arange(len(pairs)), settings.without, device)
+        return network.to(device).eval()(data)[0].cpu().numpy()
 
     return logits

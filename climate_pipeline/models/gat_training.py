@@ -13,11 +13,12 @@ from climate_pipeline.settings import Gat
 
 
 def train(session: Session) -> Trained:
-    job, device = session.job, session.runtime.hardware.device
+    job, hardware = session.job, session.runtime.hardware
+    device = hardware.device
     settings, (graph, recipe) = Gat(**job.settings), load_graph(session.features)
     held_out = session.side("validation", "test")
     training, validation, others = (
-        as_data(graph, rows.index.to_numpy(), device)
+        as_data(graph, rows.index.to_numpy(), settings.without, device)
         for rows in (session.side("train"), session.side("validation"), held_out)
     )
     labels = label_numbers(session.side("train"), job.task)
@@ -29,15 +30,20 @@ def train(session: Session) -> Trained:
     torch.manual_seed(job.seed)
     network = ClimateSentGat(training.embedding.shape[1], settings).to(device)
     parameters = network.parameters()
+    training.apply(lambda values: values.to(hardware.dtype), "embedding", "sentiment")
+
+    def loss(rows: np.ndarray) -> torch.Tensor:
+        with hardware.autocast():
+            logits, _ = network(training)
+        return functional.cross_entropy(logits[rows], targets[rows], class_weights)
+
     steps = Recipe(
         torch.optim.Adam(parameters, settings.learning_rate, weight_decay=settings.weight_decay),
         settings.epochs,
         settings.patience,
         batches=lambda epoch, random: [pairs],
-        loss=lambda rows: functional.cross_entropy(
-            network(training)[rows], targets[rows], class_weights
-        ),
-        validation_logits=lambda: network(validation).cpu().numpy(),
+        loss=loss,
+        validation_logits=lambda: network(validation)[0].cpu().numpy(),
     )
     best = fit(network, steps, session)
     model = session.model(
@@ -46,4 +52,8 @@ def train(session: Session) -> Trained:
         {"gat": job.settings, "graph": recipe.model_dump()},
         {name: value.numpy() for name, value in best.items()},
     )
-    return Trained(model, held_out, network(others).detach().cpu().numpy())
+    with torch.no_grad():
+        logits, layers = network(others)
+    means = [attention.mean(dim=1).cpu().numpy() for attention in layers]
+    attention = {"attention": np.mean(means, axis=0)} if layers else {}
+    return Trained(model, held_out, logits.cpu().numpy(), attention)

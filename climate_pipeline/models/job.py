@@ -1,6 +1,6 @@
 """What a training run is given, and what it reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -22,7 +22,7 @@ class Unsound(Exception):
 
 class Job(BaseModel):
     name: str
-    trainer: Literal["gat", "sims", "encoder", "teacher"]
+    trainer: Literal["gat", "sims", "encoder", "teacher", "experiments"]
     task: Task
     examples: Path
     features: Path | None = None
@@ -90,6 +90,8 @@ class Trained:
     held_out: pd.DataFrame
     """The validation and test rows that it has never seen."""
     logits: np.ndarray
+    side_outputs: dict[str, np.ndarray] = field(default_factory=dict)
+    """What else it gives for those rows: emotions and intensities, or attention."""
 
 
 def too_few_labels(examples: pd.DataFrame) -> str | None:

@@ -3,18 +3,22 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from climate_pipeline.features.emotions import EmotionLabeller
+from climate_pipeline.features.emotions import INTENSITIES, EmotionLabeller
 from climate_pipeline.features.lexicon import load_lexicon
 from climate_pipeline.features.tokens import TokenEmbedder, TokenRecipe, TokenTable
+from climate_pipeline.models.gru import last_states
 from climate_pipeline.models.model import Model
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.schemas import EMOTIONS
+from climate_pipeline.settings import Sims
 
 _POSTS_AT_ONCE = 128
+_EMOTION_COLUMNS = [*EMOTIONS, *INTENSITIES]
+_FUSED_PARTS = {"none": 1, "concatenation": 2, "integration": 4}
 
 
 def induce(text: Tensor, affect: Tensor) -> Tensor:
@@ -25,59 +29,71 @@ def induce(text: Tensor, affect: Tensor) -> Tensor:
     return torch.fft.irfft(spectrum, 2 * width)[:, start : start + width]
 
 
-class TaskAttention(nn.Module):
+class TaskLayers(nn.Module):
     """One task's Bi-GRU, which reads a vector as a sequence of scalars, and its attention."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, attends: bool) -> None:
         super().__init__()
         self.gru = nn.GRU(1, width, batch_first=True, bidirectional=True)
-        self.query_key_value = nn.Linear(2 * width, 3 * width)
+        self.query_key_value = nn.Linear(2 * width, 3 * width) if attends else None
 
-    def forward(self, post: Tensor) -> Tensor:
-        _, last = self.gru(post.unsqueeze(-1))
-        projected = self.query_key_value(torch.cat([last[0], last[1]], dim=1)).relu()
-        query, key, value = projected.unsqueeze(-1).chunk(3, dim=1)
+    def attend(self, state: Tensor) -> Tensor:
+        if not self.query_key_value:
+            return state
+        query, key, value = self.query_key_value(state).relu().unsqueeze(-1).chunk(3, dim=1)
         return ((query @ key.mT).softmax(dim=-1) @ value).squeeze(-1)
 
 
 class SimsNetwork(nn.Module):
-    def __init__(self, recipe: TokenRecipe, width: int) -> None:
+    def __init__(self, recipe: TokenRecipe, settings: Sims) -> None:
         super().__init__()
-        self.recipe = recipe
+        self.recipe, self.settings, width = recipe, settings, settings.width
+        self.names = ["stance", *settings.side_tasks]
         self.text = nn.Linear(recipe.tokens.text_tokens * recipe.width, width)
-        self.affect = nn.Linear(recipe.tokens.affect_tokens * recipe.width, width)
-        self.tasks = nn.ModuleList(TaskAttention(width) for _ in range(3))
+        if settings.inducer:
+            self.affect = nn.Linear(recipe.tokens.affect_tokens * recipe.width, width)
+        self.tasks = nn.ModuleList([TaskLayers(width, settings.task_attention) for _ in self.names])
+        fused = _FUSED_PARTS[settings.sharing] * (width if settings.task_attention else 2 * width)
+        fused += len(_EMOTION_COLUMNS) * settings.emotion_features
         self.heads = nn.ModuleList(
-            nn.Linear(4 * width, outputs) for outputs in (3, len(EMOTIONS), len(EMOTIONS))
+            nn.Linear(fused, 3 if name == "stance" else len(EMOTIONS)) for name in self.names
         )
 
-    def forward(self, tokens: TokenTable, posts: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
-        """Stance logits, emotion logits and intensities."""
-        text, affect = (
-            dense(torch.from_numpy(part).to(dense.weight)).relu()
-            for dense, part in zip(
-                (self.text, self.affect), tokens.padded(posts, self.recipe.tokens), strict=True
-            )
-        )
-        post = (text + induce(text, affect)) / 2
-        attended = [task(post) for task in self.tasks]
-        shared = torch.stack(attended).mean(dim=0)
-        stance, emotions, intensities = (
-            head(torch.cat([own, shared, (own - shared).abs(), own * shared], dim=1))
-            for head, own in zip(self.heads, attended, strict=True)
-        )
-        return stance, emotions, functional.relu(intensities)
+    def forward(
+        self, tokens: TokenTable, posts: pd.DataFrame, dtype: torch.dtype = torch.float32
+    ) -> dict[str, Tensor]:
+        """Logits of stance and emotion, and intensities. `posts` is indexed as `tokens` is."""
+        like = self.text.weight
+        text, affect = map(torch.from_numpy, tokens.padded(posts.index.values, self.recipe.tokens))
+        post = self.text(text.to(like)).relu()
+        if self.settings.inducer:
+            post = (post + induce(post, self.affect(affect.to(like)).relu())) / 2
+        tasks = [task for task in self.tasks if isinstance(task, TaskLayers)]
+        states = last_states([task.gru for task in tasks], post, dtype)
+        attended = [task.attend(state) for task, state in zip(tasks, states, strict=True)]
+        shared, outputs = torch.stack(attended).mean(dim=0), {}
+        for name, head, own in zip(self.names, self.heads, attended, strict=True):
+            parts = [own, shared, (own - shared).abs(), own * shared]
+            parts = parts[: _FUSED_PARTS[self.settings.sharing]]
+            if self.settings.emotion_features:
+                parts.append(torch.tensor(posts[_EMOTION_COLUMNS].to_numpy("f4")).to(like))
+            output = head(torch.cat(parts, dim=1))
+            outputs[name] = output.relu() if name == "intensity" else output
+        return outputs
 
     @torch.no_grad()
-    def stance_logits(self, tokens: TokenTable, posts: np.ndarray) -> np.ndarray:
-        parts = np.split(posts, range(_POSTS_AT_ONCE, len(posts), _POSTS_AT_ONCE))
-        return torch.cat([self(tokens, part)[0] for part in parts]).cpu().numpy()
+    def predict(self, tokens: TokenTable, posts: pd.DataFrame) -> dict[str, np.ndarray]:
+        starts = range(0, len(posts), _POSTS_AT_ONCE)
+        parts = [self(tokens, posts.iloc[start : start + _POSTS_AT_ONCE]) for start in starts]
+        return {
+            name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in self.names
+        }
 
 
 def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
     settings = model.description.settings
     recipe = TokenRecipe(**settings["tokens"])
-    network = SimsNetwork(recipe, settings["sims"]["width"])
+    network = SimsNetwork(recipe, Sims(**settings["sims"]))
     network.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
     network.to(runtime.hardware.device).eval()
     labeller = EmotionLabeller(load_lexicon(), recipe.preprocessing)
@@ -86,7 +102,8 @@ def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]]
 
     def logits(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         texts = [text for text, _ in pairs]
-        tokens = TokenTable.of(embedder.embed(texts, labeller.label(texts)["affect_words"]))
-        return network.stance_logits(tokens, np.arange(len(texts)))
+        posts = labeller.label(texts)
+        tokens = TokenTable.of(embedder.embed(texts, posts["affect_words"]))
+        return network.predict(tokens, posts)["stance"]
 
     return logits

@@ -1,4 +1,4 @@
-"""Trains SIMS on the weighted sum of its three losses."""
+"""Trains SIMS on the weighted sum of its tasks' losses."""
 
 import numpy as np
 import torch
@@ -15,39 +15,38 @@ from climate_pipeline.settings import Sims
 
 
 def train(session: Session) -> Trained:
-    job, device = session.job, session.runtime.hardware.device
+    job, hardware = session.job, session.runtime.hardware
     settings, (tokens, recipe) = Sims(**job.settings), load_tokens(session.features)
     rows, held_out = session.side("train"), session.side("validation", "test")
-    labels, posts = label_numbers(rows, job.task), rows.index.to_numpy()
-    stances = torch.tensor(labels, device=device)
-    emotions, intensities = (
-        torch.tensor(rows[list(columns)].to_numpy("f4"), device=device)
-        for columns in (EMOTIONS, INTENSITIES)
-    )
+    labels, numbers = label_numbers(rows, job.task), rows[[*EMOTIONS, *INTENSITIES]].astype("f4")
+    stances = torch.tensor(labels, device=hardware.device)
+    emotions, intensities = torch.tensor(numbers.to_numpy(), device=hardware.device).chunk(2, dim=1)
+    tasks = {
+        "stance": (1, functional.cross_entropy, stances),
+        "emotion": (settings.emotion_weight, functional.binary_cross_entropy_with_logits, emotions),
+        "intensity": (settings.intensity_weight, functional.mse_loss, intensities),
+    }
     torch.manual_seed(job.seed)
-    network = SimsNetwork(recipe, settings.width).to(device)
+    network = SimsNetwork(recipe, settings).to(hardware.device)
 
     def batches(epoch: int, random: np.random.Generator) -> list[np.ndarray]:
         order = random.permutation(oversampled(labels, np.unique(labels), random))
         return np.split(order, range(settings.batch_size, len(order), settings.batch_size))
 
     def loss(batch: np.ndarray) -> torch.Tensor:
-        stance, emotion, intensity = network(tokens, posts[batch])
-        return (
-            functional.cross_entropy(stance, stances[batch])
-            + settings.emotion_weight
-            * functional.binary_cross_entropy_with_logits(emotion, emotions[batch])
-            + settings.intensity_weight * functional.mse_loss(intensity, intensities[batch])
-        )
+        losses = []
+        for name, output in network(tokens, numbers.iloc[batch], hardware.dtype).items():
+            weight, measure, targets = tasks[name]
+            losses.append(weight * measure(output, targets[batch]))
+        return torch.stack(losses).sum()
 
-    validation = session.side("validation").index.to_numpy()
     steps = Recipe(
         torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True),
         settings.epochs,
         settings.patience,
         batches,
         loss,
-        validation_logits=lambda: network.stance_logits(tokens, validation),
+        validation_logits=lambda: network.predict(tokens, session.side("validation"))["stance"],
     )
     best = fit(network, steps, session)
     model = session.model(
@@ -56,4 +55,5 @@ def train(session: Session) -> Trained:
         {"sims": job.settings, "tokens": recipe.model_dump()},
         {name: value.numpy() for name, value in best.items()},
     )
-    return Trained(model, held_out, network.stance_logits(tokens, held_out.index.to_numpy()))
+    outputs = network.predict(tokens, held_out)
+    return Trained(model, held_out, outputs.pop("stance"), outputs)

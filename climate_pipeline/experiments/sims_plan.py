@@ -1,0 +1,136 @@
+"""The runs behind the tables of the SIMS paper."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from climate_pipeline.experiments.budget import fine_tuned, within_budget
+from climate_pipeline.experiments.folds import folds
+from climate_pipeline.experiments.lab import Features, Lab, Variant
+from climate_pipeline.experiments.search import search
+from climate_pipeline.features.emotions import EmotionLabeller
+from climate_pipeline.features.lexicon import load_lexicon
+from climate_pipeline.features.tokens import TokenEmbedder
+from climate_pipeline.models.job import too_few_labels
+from climate_pipeline.models.predictor import text_pairs
+from climate_pipeline.models.word_models import WORD_MODELS
+from climate_pipeline.settings import Settings
+
+SIMS = "SIMS"
+_PLAIN: dict[str, Any] = {
+    "side_tasks": [],
+    "sharing": "none",
+    "inducer": False,
+    "task_attention": False,
+}
+# Each adds to the one before.
+_SINGLE_TASK: dict[str, dict[str, Any]] = {
+    "text only": {},
+    "+ inducer": {"inducer": True},
+    "+ task attention": {"task_attention": True},
+    "+ emotions as inputs": {"emotion_features": True},
+}
+_MULTI_TASK: dict[str, dict[str, Any]] = {
+    "SD": {"side_tasks": [], "sharing": "none"},
+    "SD+ER": {"side_tasks": ["emotion"]},
+    "SD+EI": {"side_tasks": ["intensity"]},
+    "no inducer": {"inducer": False},
+    "no shared attention": {"sharing": "none"},
+    "concatenation": {"sharing": "concatenation"},
+}
+
+
+class SimsPlan:
+    def __init__(self, lab: Lab, settings: Settings) -> None:
+        self.lab, self.settings, self.experiments = lab, settings, settings.experiments
+        self.word_models = [Variant(name, name, against=SIMS) for name in WORD_MODELS]
+        self.fine_tuned = fine_tuned("stance", self.experiments, SIMS)
+
+    def carry_out(self, rows: pd.DataFrame) -> None:
+        """On the rows of one corpus."""
+        # Every model must be scored on the same rows, also those that are trained per target.
+        enough = rows.groupby("target").filter(lambda part: not too_few_labels(part))
+        if enough.empty:
+            self.lab.run("baselines", self.sims(SIMS), rows.groupby("target").head(1))
+            return
+        if rows["corpus"].iloc[0] in self.experiments.ablated_corpora:
+            self._cross_validate(enough)
+            search(
+                lambda name, changes: self._run(
+                    "search", self.sims(name, **changes), enough.query("split != 'test'")
+                ),
+                self.experiments,
+                self.lab.job.seed,
+            )
+        for variant in [self.sims(SIMS), *self.word_models, *self.fine_tuned]:
+            self._run("baselines", variant, enough)
+
+    def sims(
+        self,
+        name: str,
+        against: str | None = None,
+        model: str | None = None,
+        preprocessing: str | None = None,
+        **changes: Any,
+    ) -> Variant:
+        values = self.settings.sims.model_dump() | {"epochs": self.experiments.sims_epochs}
+        return Variant(
+            name, "sims", values | changes, against, lambda: self._tokens(model, preprocessing)
+        )
+
+    def _cross_validate(self, rows: pd.DataFrame) -> None:
+        is_full = self.experiments.budget == "full"
+        compared = [self.sims(SIMS), *self.word_models, *self.fine_tuned * is_full]
+        for fold, part in enumerate(folds(rows, self.experiments.folds, self.lab.job.seed), 1):
+            for variant in compared:
+                self._run("cross_validation", variant, part, fold, is_cut=False)
+            for experiment, variants in self._ablations().items() if is_full or fold == 1 else ():
+                for variant in variants:
+                    self._run(experiment, variant, part, fold)
+
+    def _ablations(self) -> dict[str, list[Variant]]:
+        single: list[Variant] = []
+        changes = dict(_PLAIN)
+        for name, change in _SINGLE_TASK.items():
+            changes |= change
+            single.append(self.sims(name, single[-1].name if single else None, **changes))
+        others = [
+            self.sims(f"text only, from {model}", single[0].name, model, **_PLAIN)
+            for model in self.experiments.token_models
+        ]
+        whole = self.sims("SD+ER+EI")
+        return {
+            "single_task": single + others,
+            "multi_task": [whole, *(self.sims(n, whole.name, **c) for n, c in _MULTI_TASK.items())],
+            "preprocessing": [
+                self.sims("words as written", preprocessing="words"),
+                self.sims("the paper's", "words as written", preprocessing="paper"),
+            ],
+        }
+
+    def _run(
+        self, name: str, variant: Variant, rows: pd.DataFrame, fold: int = 0, is_cut: bool = True
+    ) -> float | None:
+        """Its validation score. A model that reads no target is trained once for each."""
+        scores = []
+        for _, part in rows.groupby("corpus" if variant.trainer == "encoder" else "target"):
+            run, cut = variant, ""
+            if is_cut:
+                run, part, cut = within_budget(variant, part, self.experiments, self.lab.job.seed)
+            scores.append(self.lab.run(name, run, part, fold, cut).validation)
+        return None if None in scores else pd.Series(scores).mean()
+
+    def _tokens(self, model: str | None, preprocessing: str | None) -> Features:
+        tokens, hashtags = self.settings.tokens, self.lab.job.query_hashtags
+        tokens = tokens.model_copy(update={"model": model or tokens.model})
+        preprocessing = preprocessing or self.settings.emotions.preprocessing
+        embedder = TokenEmbedder(tokens, preprocessing, self.lab.runtime)
+
+        def write(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
+            texts = [text for text, _ in text_pairs(rows, "stance", hashtags)]
+            emotions = EmotionLabeller(load_lexicon(), preprocessing).label(texts)
+            embedder.save(texts, list(emotions["affect_words"]), folder)
+            return rows.reset_index(drop=True).join(emotions)
+
+        return Features(embedder.recipe.model_dump(), write)
