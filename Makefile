@@ -11,7 +11,7 @@ ui: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline ui data
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-browser: $(INSTALLED)
 	$(BIN)/pytest -m browser

@@ -9,9 +9,11 @@ import dagster as dg
 from climate_pipeline.assets import (
     automation,
     corpus,
+    documents,
     evaluation,
     experiments,
     features,
+    findings,
     model_inputs,
     predictions,
     sources,
@@ -26,6 +28,7 @@ from climate_pipeline.study import STUDY_VARIABLE, Study, create_study
 
 _MODULES = (
     sources, corpus, features, model_inputs, training, predictions, evaluation, experiments,
+    findings, documents,
 )  # fmt: skip
 STAGES = [
     value for module in _MODULES for value in vars(module).values() if isinstance(value, Stage)

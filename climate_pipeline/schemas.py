@@ -70,12 +70,13 @@ POSTS = pa.schema([
     _uid, _id, _platform, _corpus, _community, _text, _author, _time, _language, _thread,
     column("parent_id", "The id of the post that it answers."),
     column("is_retweet", "Whether it repeats another post.", FLAG),
+    column("thread_title", "The title of its submission, where its own row gives that."),
     _file, _line,
     column("extra", "The file's other columns, as JSON."),
 ])  # fmt: skip
 RECORDS = pa.schema([
     *POSTS,
-    column("status", "post, context (a parent only), label, deleted, filtered or rejected."),
+    column("status", "post, context (a parent only), label, audit, deleted, filtered or rejected."),
     column("rows", "How many input rows it accounts for.", INTEGER),
     _reason,
     column("ref", "The id by which replies refer to it."),
@@ -104,6 +105,9 @@ REJECTED_ROWS = pa.schema([_file, _line, _reason])
 LABELLED = pa.schema([
     _row_uid, _task, _corpus, _target, _label, _votes, _provenance,
     column("official_split", "The split that its corpus prescribes."),
+])  # fmt: skip
+AUDIT_LABELS = pa.schema([
+    _task, column("audit_key", "The row's key in the audit sample."), _target, _label, _file, _line,
 ])  # fmt: skip
 SPLITS = pa.schema([
     _row_uid, _task, _corpus, _target, _split, _group,

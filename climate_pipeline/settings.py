@@ -1,15 +1,23 @@
 """Every setting of a study. The descriptions become the comments in `study.toml`."""
 
 from datetime import date
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    StringConstraints,
+    model_validator,
+)
 
 from climate_pipeline.errors import suggestion
 
 DEFAULT_TARGET = "climate change"
 
 Corpus = Literal["debagreement", "debagreement-fifth", "waterloo", "climatestance", "semeval2016"]
+Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 GatPart = Literal[
     "parent_embedding", "reply_embedding", "parent_sentiment", "reply_sentiment", "graph"
 ]
@@ -168,6 +176,36 @@ class Teacher(Encoder):
     epochs: int = setting(0, "0 turns the model off.", ge=0)
 
 
+class Findings(Section):
+    """What the findings count."""
+
+    topic_terms: list[Term] = setting(
+        [
+            "climate", "warming", "globalwarming", "greenhouse", "carbon", "co2", "emission",
+            "fossil fuel", "ipcc", "net zero", "sea level", "paris agreement", "green new deal",
+        ],
+        "A post is on topic if a word in it or its thread's title starts so. Empty counts all.",
+    )  # fmt: skip
+    columns: list[Term] = setting([], 'Columns of yours to give the shares by, such as "party".')
+    not_emotions: list[Term] = setting(
+        ["change", "trump", "gore", "bush", "pope"],
+        "Lexicon words that name the topic or a person. Entities' names are left out anyway.",
+    )
+
+
+class Audit(Section):
+    """The random sample in output/audit/. Your labels for it correct the shares."""
+
+    posts: int = setting(300, "On-topic posts to label.", ge=0, le=100_000)
+    pairs: int = setting(300, "Pairs to label.", ge=0, le=100_000)
+
+
+class Report(Section):
+    """output/report.html."""
+
+    example_posts: bool = setting(False, "Quote posts. A search for a quote finds its author.")
+
+
 class Experiments(Section):
     """Both papers' experiments, on every labelled corpus. They take hours on a CPU."""
 
@@ -272,6 +310,9 @@ class Settings(Section):
     stance_teacher: Teacher = Teacher()
     agreement_encoder: Encoder = Encoder()
     agreement_teacher: Teacher = Teacher()
+    findings: Findings = Findings()
+    audit: Audit = Audit()
+    report: Report = Report()
     experiments: Experiments = Experiments()
     energy: Energy = Energy()
     compute: Compute = Compute()

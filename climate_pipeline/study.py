@@ -31,6 +31,10 @@ class Study:
         return self.root / "output"
 
     @property
+    def charts(self) -> Path:
+        return self.output / "charts"
+
+    @property
     def cache(self) -> Path:
         return self.root / ".cache"
 

@@ -11,7 +11,7 @@ import pandas as pd
 import tomlkit
 
 from climate_pipeline.assets.resources import TrainingResource
-from climate_pipeline.definitions import study_definitions
+from climate_pipeline.definitions import STAGES, study_definitions
 from climate_pipeline.models.job import Job
 from climate_pipeline.study import TEMPLATES, Study, create_study
 from climate_pipeline.train import run_job
@@ -76,11 +76,17 @@ class Workbench:
             )
         )
 
-    def run(self, job="everything"):
+    def run(self, job="everything", assets=None):
         """The metadata of each asset that was recomputed."""
-        result = self.execute(job)
+        result = self.execute(job, assets)
         assert result.success, failures(result)
         return {name: facts for name, facts in metadata(result).items() if facts["recomputed"]}
+
+    def run_models(self):
+        """As `run`, but without the findings, whose charts take seconds."""
+        return self.run(
+            assets=[s.name for s in STAGES if s.group not in ("findings", "experiments")]
+        )
 
     def table(self, name):
         return pd.read_parquet(self.study.output / f"{name}.parquet")

@@ -10,6 +10,7 @@ from climate_pipeline.assets.metadata import bar_chart, preview
 from climate_pipeline.assets.sources import record_files
 from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.corpus.accounting import count_rows, rejections
+from climate_pipeline.corpus.audit import read_audit_labels
 from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
 from climate_pipeline.corpus.splits import assign_splits, examples, labelled_rows
@@ -29,7 +30,7 @@ def _records(*sources: Source) -> list[Path]:
     return record_files(*sources)
 
 
-@stage("corpus", schemas.POSTS, version="1")
+@stage("corpus", schemas.POSTS, version="2")
 def posts(reddit_files: Source, tweet_files: Source, public_corpora: Source) -> Rows:
     """One row per post, with its text repaired and its author under a pseudonym."""
     return distinct_posts(_records(reddit_files, tweet_files, public_corpora))
@@ -87,6 +88,12 @@ def labels(
     if joined.empty:
         raise NotApplicable("no row has a label")
     return joined
+
+
+@stage("corpus", schemas.AUDIT_LABELS, version="1")
+def audit_labels(reddit_files: Source, tweet_files: Source, target: str) -> Rows:
+    """One row per label on a filled-in audit sheet. They correct shares and train nothing."""
+    return read_audit_labels(_records(reddit_files, tweet_files), target)
 
 
 def _split_sizes(path: Path) -> dict[str, Any]:

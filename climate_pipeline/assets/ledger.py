@@ -92,6 +92,9 @@ class Ledger:
             whole.models = sorted({*whole.models, *entry.provenance.models})
         return whole
 
+    def models_of(self, name: str) -> list[str]:
+        return entry.provenance.models if (entry := self.entry(name)) else []
+
     def digests(self, files: list[Path]) -> list[str]:
         """A file is hashed again only after it was touched, since dumps take minutes."""
         self.study.cache.mkdir(exist_ok=True)

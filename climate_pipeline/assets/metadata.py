@@ -16,7 +16,7 @@ from climate_pipeline.findings.plots import bars
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 160
 # The user's own columns may hold anything, names included.
-_NOT_PREVIEWED = ["extra", "marks"]
+_NOT_PREVIEWED = ["extra", "marks", "groups"]
 
 
 def column_schema(schema: pa.Schema) -> dg.TableSchema:
@@ -35,7 +35,7 @@ def table_summary(path: Path) -> dict[str, Any]:
 
 def preview(rows: pd.DataFrame) -> list[dict[str, Any]]:
     records = rows.drop(columns=_NOT_PREVIEWED, errors="ignore").to_dict("records")
-    return [{name: _cell(value) for name, value in record.items()} for record in records]
+    return [{name: _cell(name, value) for name, value in record.items()} for record in records]
 
 
 def chart(png: bytes) -> str:
@@ -59,8 +59,12 @@ def dagster_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     return {key: value(key, stored) for key, stored in metadata.items() if stored != []}
 
 
-def _cell(value: Any) -> str:
+def _cell(name: str, value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    text = f"{value:.4g}" if isinstance(value, float) else without_user_names(str(value))
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    if name == "community" and text.lower().startswith("u_"):
+        return "a user's profile"
+    if name != "backbone":
+        text = without_user_names(text)
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"

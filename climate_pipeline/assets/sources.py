@@ -26,7 +26,7 @@ from climate_pipeline.runtime.tables import query_frame, write_table
 from climate_pipeline.settings import FileSettings, Filters, Settings
 from climate_pipeline.study import Study
 
-_READING_VERSION = "1"
+_READING_VERSION = "2"
 _PLATFORM_OF_FOLDER = {"reddit": "reddit", "tweets": "x"}
 
 

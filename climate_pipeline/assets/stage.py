@@ -5,7 +5,7 @@ Its parameters are all that it may read, and so all that can make it out of date
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -22,6 +22,7 @@ from climate_pipeline.study import Study
 
 Charts = Callable[[pd.DataFrame], Iterable[Chart]]
 
+_NOT_INPUTS = ("step", "gathered", "return")
 _GROUPS_IN_OWN_FOLDER = ("experiments", "findings")
 
 
@@ -35,11 +36,13 @@ class Step:
     study: Study
     runtime: Runtime
     output: Path
-    """Where an asset without a schema writes its folder. One with a schema returns its rows."""
+    """Where an asset writes its folder or file. One with a schema returns its rows instead."""
     previous: Path
     checkpoints: Path
     """Kept until the step succeeds, for a run that resumes it."""
     train: Callable[..., Any]
+    models_of: Callable[[str], list[str]]
+    """The pretrained models that another asset ran."""
     notes: list[str] = field(default_factory=list)
     """What the user should be told, in the terminal and the UI."""
 
@@ -58,16 +61,19 @@ class Stage:
     files: Callable[[Study, Settings], list[Path]]
     summary: Callable[[Path], dict[str, Any]]
     charts: Charts | None
+    place: str | None
     pool: str | None
 
     def path(self, study: Study) -> Path:
+        if self.place:
+            return study.output / self.place
         if self.schema:
             folder = self.group if self.group in _GROUPS_IN_OWN_FOLDER else ""
             return study.output / folder / f"{self.name}.parquet"
         return study.output / ("models" if self.group == "training" else self.group) / self.name
 
     def chart_folder(self, study: Study) -> Path:
-        return study.output / "charts" / self.name
+        return study.charts / self.name
 
     def settings_read(self, settings: Settings) -> dict[str, Any]:
         return to_jsonable_python(
@@ -86,18 +92,22 @@ def stage(
     files: Callable[[Study, Settings], list[Path]] = lambda study, settings: [],
     summary: Callable[[Path], dict[str, Any]] = lambda path: {},
     charts: Charts | None = None,
+    place: str | None = None,
+    gathers: Sequence[str] = (),
     pool: str | None = None,
 ) -> Callable[[Callable[..., Any]], Stage]:
     """Raise `version` whenever a change of code changes the asset's content.
 
     `reads` points a parameter at another name than its own, `files` lists the files that it reads
     outside the graph, `summary` gives metadata from the finished output, and `charts` draws its
-    table.
+    table. `place` is its file or folder in output/, and `gathers` names the optional upstream
+    assets that `**gathered` takes.
     """
 
     def declare(build: Callable[..., Any]) -> Stage:
         kinds = inspect.get_annotations(build)
-        kinds = {key: kind for key, kind in kinds.items() if key not in ("step", "return")}
+        kinds = {key: kind for key, kind in kinds.items() if key not in _NOT_INPUTS}
+        kinds |= dict.fromkeys(gathers, Path | None)
         upstream = {key for key, kind in kinds.items() if kind in (Path, Path | None)}
         return Stage(
             name or build.__name__,
@@ -112,6 +122,7 @@ def stage(
             files=files,
             summary=summary,
             charts=charts,
+            place=place,
             pool=pool,
         )
 

@@ -105,8 +105,10 @@ def _build(
         if attempt.name != fingerprint:
             remove(attempt)
     with replacing(path) as draft:
-        step = Step(stage.name, study, runtime, draft, path, attempts / fingerprint, train)
-        if not stage.schema:
+        step = Step(
+            stage.name, study, runtime, draft, path, attempts / fingerprint, train, ledger.models_of
+        )
+        if not path.suffix:
             draft.mkdir()
         try:
             rows = stage.build(**_arguments(stage, ledger, settings, step))

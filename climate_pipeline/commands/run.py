@@ -93,4 +93,4 @@ def run_study(study: Study, job_name: str = EVERYTHING) -> None:
         raise PipelineError("\n".join(dict.fromkeys(terminal.errors)) or "The run did not finish.")
     if terminal.unchanged:
         say(f"{terminal.unchanged} assets were up to date.")
-    print_summary(study)
+    print_summary(study, {key.to_user_string() for key in job.asset_layer.selected_asset_keys})

@@ -1,6 +1,5 @@
 """`climate-pipeline score`: labels one file."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -16,13 +15,13 @@ from climate_pipeline.corpus.text import repair
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.files import replacing
 from climate_pipeline.runtime.progress import Progress, following
+from climate_pipeline.runtime.spreadsheet import as_spreadsheet_text
 from climate_pipeline.runtime.tables import SHARD_ROWS
 from climate_pipeline.schemas import Task
 from climate_pipeline.scoring import label_rows, open_predictor, with_new_columns
 from climate_pipeline.settings import FileSettings
 
-_UNREAD_FIELDS = (*LABEL_FIELDS, "time", "votes")
-_FORMULA = re.compile(r"^(?![+-]?[\d.,]+(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@])")
+_UNREAD_FIELDS = (*LABEL_FIELDS, "time", "votes", "audit_key")
 _PROBLEMS_SHOWN = 10
 
 
@@ -71,11 +70,6 @@ def score_file(
         f"Wrote {output}: "
         + ", ".join(f"{count:,} {label}" for label, count in counts.most_common())
     )
-
-
-def as_spreadsheet_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. Numbers are left as they are."""
-    return _FORMULA.sub("'", cell, count=1)
 
 
 def _survey(rows: Iterable[Row], task: Task, file: Path) -> tuple[list[str], int]:

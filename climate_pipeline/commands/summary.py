@@ -1,5 +1,6 @@
 """The headline figures at the end of a run."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -8,16 +9,33 @@ from rich.table import Column, Table
 
 from climate_pipeline.commands.terminal import console
 from climate_pipeline.evaluation.tables import headline
+from climate_pipeline.findings.trend_charts import UNITS, stated
 from climate_pipeline.runtime.tables import query_frame
-from climate_pipeline.schemas import LABELS, Task
+from climate_pipeline.schemas import LABELS, OWN_CORPUS, Task
 from climate_pipeline.study import Study
 
 
-def print_summary(study: Study) -> None:
-    counts = pd.read_parquet(study.output / "row_counts.parquet").drop(columns="file").sum()
-    if not counts.any():
+def print_summary(study: Study, built: Collection[str]) -> None:
+    """Only of the assets that the job covers: any other may be out of date."""
+    if "row_counts" in built and not _print_rows(study.output / "row_counts.parquet"):
         console.print(f"\nThere are no posts yet. Put files in {study.raw} and run again.")
         return
+    if "trends" in built:
+        _print_shares(pd.read_parquet(study.output / "findings/trends.parquet"))
+    elif "stance_predictions" in built:
+        for task in LABELS:
+            _print_labels(study.output / f"{task}_predictions.parquet", task)
+    if "evaluation" in built:
+        _print_scores(headline(pd.read_parquet(study.output / "evaluation.parquet")))
+    console.print(f"\nTables and models are in {study.output}")
+    if "report" in built:
+        console.print(f"The report is {study.output / 'report.html'}")
+
+
+def _print_rows(row_counts: Path) -> bool:
+    counts = pd.read_parquet(row_counts).drop(columns="file").sum()
+    if not counts.any():
+        return False
     other_language = counts.pop("other_language")
     console.print(
         "\nInput rows: " + ", ".join(f"{count:,} {fate}" for fate, count in counts.items())
@@ -26,11 +44,19 @@ def print_summary(study: Study) -> None:
         console.print(
             f"Left unlabelled, as they are marked as another language: {other_language:,}"
         )
-    for task in LABELS:
-        _print_labels(study.output / f"{task}_predictions.parquet", task)
-    if (evaluation := study.output / "evaluation.parquet").exists():
-        _print_scores(headline(pd.read_parquet(evaluation)))
-    console.print(f"\nTables and models are in {study.output}")
+    return True
+
+
+def _print_shares(trends: pd.DataFrame) -> None:
+    whole = trends.query("by == 'all' and period == 'all' and retweets == 'with'")
+    for (task, corpus), rows in list(whole.groupby(["task", "corpus"]))[::-1]:
+        if rows["low"].isna().all():
+            kind, shares = "Model counts", rows["share"].map("{:.0%}".format)
+        else:
+            kind, shares = "Corrected shares", rows.apply(stated, axis=1)
+        where = "" if corpus == OWN_CORPUS else f" in {corpus}"
+        units = f"{rows['denominator'].max():,} {UNITS[task]}{where}"
+        console.print(f"{kind} for {units}: {', '.join(shares + ' ' + rows['label'])}")
 
 
 def _print_labels(predictions: Path, task: Task) -> None:

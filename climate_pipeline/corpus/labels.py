@@ -9,7 +9,7 @@ from climate_pipeline.runtime.tables import query_frame
 LABEL_RECORDS = """
 WITH label_records AS (
     SELECT *, row_number() OVER () AS number FROM read_parquet($records)
-    WHERE stance IS NOT NULL OR agreement IS NOT NULL
+    WHERE (stance IS NOT NULL OR agreement IS NOT NULL) AND status != 'audit'
 ),
 by_id AS (
     SELECT number, min(post.uid) AS uid, count(*) AS matches

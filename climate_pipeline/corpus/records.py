@@ -72,12 +72,13 @@ class Recorder:
             post = row.post
             if post is None:
                 yield self._note(row.file, "rejected", line=row.line, reason=row.problem)
+            elif post.is_audit:
+                yield self._note(row.file, "audit", line=row.line, id=post.id, **_labels(post))
             elif not self.filter.keeps(post):
                 counted[row.file, "filtered"] += 1
             elif post.text is None and (post.stance or post.agreement):
-                labels = {field: getattr(post, field) for field in _LABEL_FIELDS}
                 yield self._note(
-                    row.file, "label", line=row.line, id=post.ref and post.id, **labels
+                    row.file, "label", line=row.line, id=post.ref and post.id, **_labels(post)
                 )
             elif text := repair(post.text or ""):
                 parent_uid = None
@@ -107,6 +108,7 @@ class Recorder:
             post.thread,
             post.parent_ref and bare_id(post.parent_ref),
             post.is_retweet or bool(RETWEET_PREFIX.match(text)),
+            post.thread_title,
             row.file,
             row.line,
             post.extra and orjson.dumps(post.extra).decode(),
@@ -143,6 +145,10 @@ class Recorder:
             return None
         name = author.lower().lstrip("@/").removeprefix("u/").encode()
         return hashlib.blake2b(name, key=self.secret, digest_size=8).hexdigest()
+
+
+def _labels(post: Post) -> dict[str, Any]:
+    return {field: getattr(post, field) for field in _LABEL_FIELDS}
 
 
 def _digest(identity: str) -> str:

@@ -10,6 +10,12 @@ URL = re.compile(r"https?://\S*|\bwww\.\S+|<URL>|\bhttps?:?/?…", re.IGNORECASE
 USER_NAME = re.compile(r"(?<![\w/])(?:@\w+|/?u/[\w-]+)")
 RETWEET_PREFIX = re.compile(r"^\s*(?:RT\b\s*(?:@\w+:?|\w+:)\s*)+", re.IGNORECASE)
 
+# Wider than USER_NAME, on which stored duplicate keys depend.
+_SHOWN_NAME = re.compile(
+    r"(?:https?://)?(?:[\w-]{1,63}\.)?\b(?:(?:twitter|x)\.com|reddit\.com/(?:user|u))/[\w-]+"
+    r"|(?<![^\W_])(?:/?u/|/?r/u_)[\w\\-]+|[@＠][\w\\]+|(?<=^RT )\w+(?=:)",
+    re.IGNORECASE,
+)
 _DELETED = {"[deleted]", "[removed]", "[deleted by user]", "[ removed by reddit ]"}
 _SPREADSHEET_ERRORS = {"#name?", "#value!", "#ref!", "#error!"}
 _NO_TEXT = {""} | _DELETED | _SPREADSHEET_ERRORS
@@ -55,7 +61,7 @@ def model_input(text: str) -> str:
 
 
 def without_user_names(text: str) -> str:
-    return USER_NAME.sub("@user", text)
+    return _SHOWN_NAME.sub("@user", text)
 
 
 def topic_text(text: str) -> str:

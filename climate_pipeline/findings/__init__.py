@@ -1,1 +1,1 @@
-"""Charts of the results."""
+"""What a study found: shares, entities, emotions, the network, and the report."""

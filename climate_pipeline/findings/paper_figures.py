@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from climate_pipeline.evaluation.tables import provenance
 from climate_pipeline.experiments.comparison import WITHIN_NOISE, headline_rows
 from climate_pipeline.findings import plots
 from climate_pipeline.findings.charts import Chart
-from climate_pipeline.schemas import EMOTIONS, LABELS
+from climate_pipeline.schemas import EMOTIONS, LABELS, OWN_CORPUS
 
 _FEWEST_PAIRS = 10
 
@@ -21,8 +22,13 @@ def comparison_charts(table: pd.DataFrame) -> Iterator[Chart]:
             f"Of {len(verdicts)} paired differences, {(verdicts == WITHIN_NOISE).sum()} "
             f"are within noise on {rows['rows'].iloc[0]:,} test rows."
         )
-        title = f"Test F1 on {corpus}, with 95% intervals"
+        title = f"Test F1 on {corpus}, with 95% intervals{marked(rows)}"
         yield Chart("f1", sentence, plots.share_bars(rows["value"], title, rows), corpus)
+
+
+def marked(rows: pd.DataFrame) -> str:
+    """A last line for a title, so that a score on made-up labels never travels without it."""
+    return f"\n{provenance(rows[rows['corpus'] == OWN_CORPUS])}".rstrip()
 
 
 def short_name(variant: str) -> str:

@@ -61,7 +61,13 @@ def bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -
 
 def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> "Figure":
     figure = bars(values, title, intervals)
-    percent(figure.axes[0].xaxis)
+    (axes,) = figure.axes
+    percent(axes.xaxis)
+    axes.set_xticks(axes.get_xticks()[:: 1 + len(axes.get_xticks()) // 7])
+    for place, share in enumerate(values):
+        # In a column of their own, where no interval or marker runs over them.
+        spot = axes.get_yaxis_transform()
+        axes.text(1.2, place, f"{share:.1%}", transform=spot, ha="right", va="center", size=9)
     return figure
 
 
@@ -70,7 +76,11 @@ def stacked(shares: pd.DataFrame, title: str) -> "Figure":
     figure, axes = _rows(title, shares.index)
     left = np.zeros(len(shares))
     for number, (name, values) in enumerate(shares.items()):
-        style = {"color": _FILLS[number], "hatch": _HATCHES[number], "edgecolor": "white"}
+        style: dict[str, Any] = {
+            "color": _FILLS[number],
+            "hatch": _HATCHES[number],
+            "edgecolor": "white",
+        }
         drawn = axes.barh(range(len(shares)), values, 0.8, left, label=name, **style)
         numbers = [f"{100 * value:.0f}" if value >= 0.07 else "" for value in values]
         ink = _INK if number else "white"

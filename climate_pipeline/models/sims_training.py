@@ -1,5 +1,7 @@
 """Trains SIMS on the weighted sum of its tasks' losses."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -21,7 +23,7 @@ def train(session: Session) -> Trained:
     labels, numbers = label_numbers(rows, job.task), rows[[*EMOTIONS, *INTENSITIES]].astype("f4")
     stances = torch.tensor(labels, device=hardware.device)
     emotions, intensities = torch.tensor(numbers.to_numpy(), device=hardware.device).chunk(2, dim=1)
-    tasks = {
+    tasks: dict[str, tuple[float, Callable[..., torch.Tensor], torch.Tensor]] = {
         "stance": (1, functional.cross_entropy, stances),
         "emotion": (settings.emotion_weight, functional.binary_cross_entropy_with_logits, emotions),
         "intensity": (settings.intensity_weight, functional.mse_loss, intensities),

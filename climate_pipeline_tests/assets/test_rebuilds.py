@@ -24,7 +24,7 @@ def test_a_copied_study_recomputes_nothing(trained):
 def test_new_posts_retrain_nothing_and_only_new_texts_are_computed(trained):
     known = trained.raw(TWEETS)["text"][0]
     trained.write("tweets/new.csv", {"text": ["Something new about methane", known]})
-    rebuilt = trained.run()
+    rebuilt = trained.run_models()
     assert not set(rebuilt) & (
         TRAINED | SCORES | {"token_embeddings", "reply_graph", "reddit_files"}
     )
@@ -42,8 +42,8 @@ def test_a_setting_rebuilds_exactly_what_depends_on_it(trained):
     trained.set(gat={"dropout": 0.1})
     assert {
         name for name, version in code_versions(trained).items() if version != before[name]
-    } == {"climatesent_gat"}
-    assert set(trained.run()) == {"climatesent_gat", "agreement_predictions"} | SCORES
+    } == {"climatesent_gat", "gat_runs"}
+    assert set(trained.run_models()) == {"climatesent_gat", "agreement_predictions"} | SCORES
 
 
 def test_curation_rebuilds_exactly_what_depends_on_it(trained):
@@ -52,7 +52,7 @@ def test_curation_rebuilds_exactly_what_depends_on_it(trained):
     assert code_versions(trained)["entity_curation"] != before["entity_curation"]
     entities = {"entity_curation", "climate_entities", "snippet_sentiment", "pair_sentiment"}
     gat = {"pair_entities", "reply_graph", "climatesent_gat", "agreement_predictions"}
-    assert set(trained.run()) == entities | gat | SCORES
+    assert set(trained.run_models()) == entities | gat | SCORES
     assert "emissions" not in set(trained.table("snippet_sentiment")["entity"])
 
 
@@ -64,7 +64,7 @@ def test_new_and_corrected_labels_retrain_and_keep_the_test_rows(trained):
     trained.write(
         "tweets/new.csv", {"text": [f"Hoax {'x' * n}" for n in range(20)], "stance": "deny"}
     )
-    rebuilt = set(trained.run())
+    rebuilt = set(trained.run_models())
     assert {"sims", "stance_encoder"} <= rebuilt and not {
         "climatesent_gat",
         "agreement_encoder",
@@ -147,7 +147,7 @@ def test_any_changes_end_where_a_build_from_scratch_does(
     monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", shipped)
     bench = Workbench.create(tmp_path / "incremental", tiny)
     bench.set(compute={"precision": "fp32"})
-    bench.run()
+    bench.run_models()
     draw = random.Random(seed)
     changes = draw.sample(
         [add_posts, add_posts, remove_posts, remove_file, correct_labels, curate, change_setting], 6
@@ -155,11 +155,13 @@ def test_any_changes_end_where_a_build_from_scratch_does(
     for start in range(0, len(changes), 2):
         for change in changes[start : start + 2]:
             change(bench, draw)
-        bench.run()
+        bench.run_models()
+    bench.run()
     scratch = bench.copy_to(tmp_path / "scratch")
     shutil.rmtree(scratch.study.output)
     shutil.rmtree(scratch.study.cache)
-    assert len(scratch.run()) == len(STAGES)
-    for stage in STAGES:
+    stages = [stage for stage in STAGES if stage.group != "experiments"]
+    assert len(scratch.run()) == len(stages)
+    for stage in stages:
         if stage.schema:
-            assert_close(bench.table(stage.name), scratch.table(stage.name))
+            assert_close(*(pd.read_parquet(stage.path(each.study)) for each in (bench, scratch)))

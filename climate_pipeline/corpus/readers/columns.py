@@ -16,6 +16,8 @@ USUAL_NAMES = {
         "comment_text comment_body post_text comment",
         "title": "title",
         "selftext": "selftext",
+        "thread_title": "thread_title link_title submission_title post_title submission_text",
+        "audit_key": "audit_key",
         "id": "comment_id msg_id_child reply_id child_id tweet_id id_str status_id id post_id",
         "parent_id": "parent_id msg_id_parent referenced_tweets.replied_to.id in_reply_to_tweet_id "
         "in_reply_to_status_id_str in_reply_to_status_id parent",

@@ -24,6 +24,7 @@ class Post:
     is_context: bool = False
     """Whether it came along only as a parent, and was not collected itself."""
     thread: str | None = None
+    thread_title: str | None = None
     community: str | None = None
     author: str | None = None
     time: int | None = None
@@ -36,6 +37,8 @@ class Post:
     votes: float | None = None
     provenance: str | None = None
     official_split: str | None = None
+    is_audit: bool = False
+    """Whether it is a row of the audit sample, which only labels the post or pair with that id."""
     extra: dict[str, str] | None = None
 
 

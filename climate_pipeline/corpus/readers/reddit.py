@@ -38,6 +38,7 @@ def posts(value: Json) -> Iterator[Post]:
         native=True,
         parent_ref=parent_ref,
         thread=thread,
+        thread_title=value.get("link_title" if "body" in value else "title"),
         community=value.get("subreddit"),
         author=value.get("author"),
         time=parse_time(value.get("created_utc")),

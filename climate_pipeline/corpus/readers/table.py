@@ -19,6 +19,7 @@ _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?e\+\d+", re.IGNORECASE)
 # A spreadsheet keeps 15 digits and turns the rest into zeros.
 _ZEROED_ID = re.compile(r"\d{15}0+")
 _NAMES_A_PERSON = re.compile(r"author|user|screenname|handle|mention|^name$|displayname|fullname")
+_AUDIT_KEY = re.compile("k[0-9a-f]{16}")
 _NO_VALUE = MISSING | {"none"}
 _NO = _NO_VALUE | {"0", "false", "no", "n", "f", "falsch", "faux"}
 
@@ -27,9 +28,13 @@ class TableReader:
     def __init__(self, grid: Grid, settings: FileSettings, platform: str | None) -> None:
         self.grid, self.settings = grid, settings
         self.labels = LabelReader(settings.labels)
-        self.columns = find_columns(grid.header, settings.columns, grid.name)
+        stated = settings.columns
+        self.is_audit = "audit_key" not in stated and "auditkey" in map(plain, grid.header)
+        # The pipeline wrote an audit sheet's header, whatever the other files call their columns.
+        self.columns = find_columns(grid.header, {} if self.is_audit else stated, grid.name)
         self.has_text = not self.columns.keys().isdisjoint({"text", "title", "selftext"})
-        self.has_labels = "id" in self.columns and not self.columns.keys().isdisjoint(LABEL_FIELDS)
+        has_key = self.is_audit or "id" in self.columns
+        self.has_labels = has_key and not self.columns.keys().isdisjoint(LABEL_FIELDS)
         self.is_pairs = "parent_text" in self.columns
         looks_like_reddit = self.is_pairs or self.columns.keys() & {"community", "selftext"}
         likely_platform = "reddit" if looks_like_reddit else "x"
@@ -85,6 +90,7 @@ class TableReader:
         post = Post(
             (text.replace("\\n", "\n") if self.is_twarc else text) if self.has_text else None,
             self.platform,
+            thread_title=cell.get("thread_title") or cell.get("title"),
             community=cell.get("community", "").removeprefix("/").removeprefix("r/") or None,
             author=cell.get("author"),
             time=self._time(cell.get("time"), line),
@@ -103,12 +109,17 @@ class TableReader:
                 id=post.parent_ref and reddit.bare_id(post.parent_ref),
                 ref=post.parent_ref,
                 thread=post.thread,
+                thread_title=post.thread_title,
                 community=post.community,
                 author=cell.get("parent_author"),
                 language=post.language,
             )
         for task, field in self._label_fields.items():
             setattr(post, task, self.labels.read(raw[field], task, self.grid.name, line))
+        if self.is_audit:
+            post.is_audit, post.id = True, cell.get("audit_key", "").lstrip("'").lower()
+            if not _AUDIT_KEY.fullmatch(post.id):
+                raise Unreadable("its audit_key is missing or was changed")
         return post
 
     def _link(self, post: Post, cell: dict[str, str], is_submission: bool) -> None:
