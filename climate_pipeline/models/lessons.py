@@ -20,6 +20,7 @@ LESSONS = "lessons.parquet"
 
 _TEACHER_SHARE = 0.5
 _MOST_BORROWED = 1500
+_MOST_LENT = 9000
 _MOST_OFF_TOPIC = 800
 # Wide on purpose: a post is taken for off-topic only if nothing here matches.
 _NEAR_CLIMATE = re.compile(
@@ -54,7 +55,9 @@ def teach(teacher: Model, session: Session) -> pd.DataFrame:
     """The teacher's probabilities for the training rows, and for new rows made from their texts."""
     task, rows = session.job.task, session.side("train")
     if task == "stance":
-        new = _under_the_study_target(rows, session)
+        new = pd.concat(
+            [_under_the_study_target(rows, session), _under_kindred_targets(rows, session)]
+        )
     else:
         new = rows.assign(parent_text=rows["reply_text"], reply_text=rows["parent_text"])
     rows = pd.concat([rows, new.assign(uid=None, corpus="teacher-labelled")], ignore_index=True)
@@ -86,6 +89,15 @@ def _under_the_study_target(rows: pd.DataFrame, session: Session) -> pd.DataFram
         borrowed += [comments.loc[near, ["text"]], comments.loc[~near, ["text"]]]
     parts = [_sample(part, _MOST_BORROWED, job.seed) for part in borrowed]
     return pd.concat(parts).assign(target=job.target)
+
+
+def _under_kindred_targets(rows: pd.DataFrame, session: Session) -> pd.DataFrame:
+    """The study target's posts under the other climate targets, which have few labels each."""
+    job = session.job
+    own = rows["target"] == job.target
+    kindred = rows.loc[~own & _near_climate(rows["target"]), "target"]
+    lent = _sample(rows.loc[own, ["text"]], _MOST_LENT if len(kindred) else 0, job.seed)
+    return lent.assign(target=np.random.default_rng(job.seed).choice(kindred, len(lent)))
 
 
 def _near_climate(texts: pd.Series) -> np.ndarray:
