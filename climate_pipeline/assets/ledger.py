@@ -48,7 +48,7 @@ class Ledger:
     def inputs(self, stage: Stage, settings: Settings) -> Provenance:
         files = stage.files(self.study, settings)
         return Provenance(
-            files=dict(zip(map(self.name_of, files), self.digests(files), strict=True)),
+            files=dict(zip(map(self.name_of, files), digests(self.study, files), strict=True)),
             settings=stage.settings_read(settings),
             code_versions={stage.name: stage.version},
         )
@@ -67,7 +67,7 @@ class Ledger:
         names = [file.relative_to(path).as_posix() for file in files]
         charts = files_in(stage.chart_folder(self.study))
         files, names = files + charts, names + [f"charts/{chart.name}" for chart in charts]
-        return value_digest(dict(zip(names, self.digests(files), strict=True)))
+        return value_digest(dict(zip(names, digests(self.study, files), strict=True)))
 
     def current(self, stage: Stage, fingerprint: str) -> Entry | None:
         entry = self.entry(stage.name)
@@ -95,17 +95,6 @@ class Ledger:
     def models_of(self, name: str) -> list[str]:
         return entry.provenance.models if (entry := self.entry(name)) else []
 
-    def digests(self, files: list[Path]) -> list[str]:
-        """A file is hashed again only after it was touched, since dumps take minutes."""
-        self.study.cache.mkdir(exist_ok=True)
-        digests = remembered(
-            self.study.cache / "digests.sqlite",
-            [(str(file), *stamp(file)) for file in files],
-            lambda new: [file_digest(Path(path)).encode() for path, *_ in new],
-            "Checking files",
-        )
-        return [digest.decode() for digest in digests]
-
     def name_of(self, file: Path) -> str:
         inside = self.study.root if file.is_relative_to(self.study.root) else TEMPLATES.parent
         return file.relative_to(inside).as_posix()
@@ -116,6 +105,18 @@ class Ledger:
 
     def _file(self, name: str) -> Path:
         return self.study.output / ".ledger" / f"{name}.json"
+
+
+def digests(study: Study, files: list[Path]) -> list[str]:
+    """A file is hashed again only after it was touched, since dumps take minutes."""
+    study.cache.mkdir(exist_ok=True)
+    found = remembered(
+        study.cache / "digests.sqlite",
+        [(str(file), *stamp(file)) for file in files],
+        lambda new: [file_digest(Path(path)).encode() for path, *_ in new],
+        "Checking files",
+    )
+    return [digest.decode() for digest in found]
 
 
 def stamp(file: Path) -> tuple[int, int, int]:

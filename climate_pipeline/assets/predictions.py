@@ -110,8 +110,7 @@ def _predictions(
 ) -> Iterator[pd.DataFrame]:
     keys = ["parent_uid", "reply_uid"] if task == "agreement" else []
     columns = ["uid", "id", "platform", "corpus", "language", *keys, *TEXT_COLUMNS[task]]
-    # The GAT reads whole threads, which a shard would cut.
-    whole = any(predictor.model.description.kind == "gat" for _, predictor in models.values())
+    whole = any(predictor.reads_threads for _, predictor in models.values())
     size = row_count(table) if whole else SHARD_ROWS
     for shard in shards(table, columns, f"Labelling {table.stem}", size):
         shard["target"] = target

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from climate_pipeline import schemas
-from climate_pipeline.assets.ledger import Ledger
+from climate_pipeline.assets.ledger import digests
 from climate_pipeline.assets.metadata import preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.corpus.public import CORPORA
@@ -66,7 +66,7 @@ def _platform_files(name: str, is_reddit: bool, description: str) -> Stage:
     )
     def build(step: Step, files: dict[str, FileSettings], filters: Filters) -> None:
         study, paths, shards = step.study, own_files(step.study), []
-        for path, digest in zip(paths, Ledger(study, []).digests(paths), strict=True):
+        for path, digest in zip(paths, digests(study, paths), strict=True):
             inside = path.relative_to(study.raw).as_posix()
             settings = next((files[key] for key in files if fnmatch(inside, key)), FileSettings())
             rows = partial(read_file, path, f"raw/{inside}", settings, _platform(study, path))

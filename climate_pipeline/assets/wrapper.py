@@ -25,7 +25,7 @@ from climate_pipeline.runtime.tables import write_table
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import Study
 
-_CHARTS_SHOWN = 4
+_CHARTS_SHOWN = 12
 _TRACED_GROUPS = ("results", "experiments", "findings")
 
 

@@ -52,8 +52,7 @@ def score_file(
         header, total = _survey(read_file(file, str(file), settings), task, file)
         parents = _parent_texts(rows(), rows()) if task == "agreement" else {}
         progress, counts = Progress("Rows", total), Counter[str]()
-        # The GAT reads whole threads, which a shard would cut.
-        size = total if predictor.model.description.kind == "gat" else SHARD_ROWS
+        size = total if predictor.reads_threads else SHARD_ROWS
         remaining = rows()
         with draft.open("w", encoding="utf-8", errors="replace", newline="") as csv:
             while shard := list(islice(remaining, size)):

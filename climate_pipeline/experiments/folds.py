@@ -14,8 +14,13 @@ _VALIDATION_PARTS = 7
 
 
 def folds(rows: pd.DataFrame, count: int, seed: int) -> list[pd.DataFrame]:
-    """The rows, split anew for each fold. Validation rows come out of its training part."""
+    """The rows, split anew for each fold, or nothing if they are too few for that.
+
+    A fold's validation rows come out of its training part.
+    """
     rows = rows.assign(group=_linked(rows))
+    if rows.groupby("label")["group"].nunique().max() < 3 * max(count, _VALIDATION_PARTS):
+        return []
     found = []
     for rest, test in _parts(rows, count, seed):
         _, validation = next(_parts(rows.iloc[rest], _VALIDATION_PARTS, seed))

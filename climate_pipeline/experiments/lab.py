@@ -66,11 +66,22 @@ class Lab:
             record = self._record(name, variant, rows)
         except (PipelineError, Unsound) as problem:
             record = Record(not_run=str(problem))
+        self.note(experiment, corpus, variant, record, fold, cut)
+        return record
+
+    def note(
+        self,
+        experiment: str,
+        corpus: str,
+        variant: Variant,
+        record: Record,
+        fold: int = 0,
+        cut: str = "",
+    ) -> None:
         place = {"experiment": experiment, "corpus": corpus, "fold": fold, "budget": cut}
         self.runs.append(
             place | {"variant": variant.name, "against": variant.against} | dict(record)
         )
-        return record
 
     def folder(self, key: str) -> Path:
         return self.job.checkpoints / key

@@ -7,7 +7,7 @@ import pandas as pd
 
 from climate_pipeline.experiments.budget import fine_tuned, within_budget
 from climate_pipeline.experiments.folds import folds
-from climate_pipeline.experiments.lab import Features, Lab, Variant
+from climate_pipeline.experiments.lab import Features, Lab, Record, Variant
 from climate_pipeline.experiments.search import search
 from climate_pipeline.features.emotions import EmotionLabeller
 from climate_pipeline.features.lexicon import load_lexicon
@@ -52,7 +52,7 @@ class SimsPlan:
         # Every model must be scored on the same rows, also those that are trained per target.
         enough = rows.groupby("target").filter(lambda part: not too_few_labels(part))
         if enough.empty:
-            self.lab.run("baselines", self.sims(SIMS), rows.groupby("target").head(1))
+            self._skip("baselines", rows, "no target has enough labels")
             return
         if rows["corpus"].iloc[0] in self.experiments.ablated_corpora:
             self._cross_validate(enough)
@@ -81,13 +81,18 @@ class SimsPlan:
 
     def _cross_validate(self, rows: pd.DataFrame) -> None:
         is_full = self.experiments.budget == "full"
+        if not (parts := folds(rows, self.experiments.folds, self.lab.job.seed)):
+            self._skip("cross_validation", rows, "too few threads or labels for so many folds")
         compared = [self.sims(SIMS), *self.word_models, *self.fine_tuned * is_full]
-        for fold, part in enumerate(folds(rows, self.experiments.folds, self.lab.job.seed), 1):
+        for fold, part in enumerate(parts, 1):
             for variant in compared:
                 self._run("cross_validation", variant, part, fold, is_cut=False)
             for experiment, variants in self._ablations().items() if is_full or fold == 1 else ():
                 for variant in variants:
                     self._run(experiment, variant, part, fold)
+
+    def _skip(self, experiment: str, rows: pd.DataFrame, reason: str) -> None:
+        self.lab.note(experiment, rows["corpus"].iloc[0], self.sims(SIMS), Record(not_run=reason))
 
     def _ablations(self) -> dict[str, list[Variant]]:
         single: list[Variant] = []

@@ -22,8 +22,8 @@ _REFERENCES = {
     "Task 6: Detecting Stance in Tweets. SemEval.",
     "Pougué-Biyong et al. 2021": "Pougué-Biyong et al. (2021). DEBAGREEMENT: A comment-reply "
     "dataset for (dis)agreement detection in online debates. NeurIPS Datasets and Benchmarks.",
-    "Su and Pierrehumbert 2024": "Su and Pierrehumbert (2024). Decoding Climate Disagreement: A "
-    "Graph Neural Network-Based Approach to Understanding Social Media Dynamics. ClimateNLP.",
+    "arXiv:2407.07038": "Decoding Climate Disagreement: A Graph Neural Network-Based Approach to "
+    "Understanding Social Media Dynamics (2024). arXiv:2407.07038.",
     "Upadhyaya et al. 2023": "Upadhyaya, Fisichella and Nejdl (2023). Intensity-Valued Emotions "
     "Help Stance Detection of Climate Change Twitter Data. IJCAI.",
     "Vaid et al. 2022": "Vaid, Pant and Shrivastava (2022). Towards Fine-grained Classification of "
@@ -38,7 +38,7 @@ _SHIPPED_CORPORA = {
 }
 _OWN_MODELS = {
     "sims": "SIMS (Upadhyaya et al. 2023)",
-    "climatesent_gat": "ClimateSent-GAT (Su and Pierrehumbert 2024)",
+    "climatesent_gat": "ClimateSent-GAT (arXiv:2407.07038)",
 }
 
 

@@ -33,6 +33,11 @@ class Predictor:
         self.hashtags = [*model.description.query_hashtags, *hashtags]
         runtime.models_used.add(model.description.backbone)
 
+    @property
+    def reads_threads(self) -> bool:
+        """Whether a pair's result depends on the thread above it, which a shard would cut."""
+        return self.model.description.kind == "gat"
+
     def label(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The most probable label and every label's probability, for rows with words to read."""
         rows = rows[rows[TEXT_COLUMNS[self.task]].map(model_input).astype(bool).all(axis=1)]
@@ -52,8 +57,7 @@ class Predictor:
         if rows.empty:
             return np.empty((0, 3))
         pairs = text_pairs(rows, self.task, self.hashtags)
-        if self.model.description.kind == "gat":
-            # A pair's result depends on the thread above it, so only its features are cached.
+        if self.reads_threads:
             return self._network(pairs, rows)
         return self.runtime.vectors(f"{self.task} labels", self.model.version, pairs, self._compute)
 

@@ -20,6 +20,7 @@ def test_folds_are_stratified_and_keep_threads_and_duplicates_together(seed):
         "group": random.integers(900, size=300).astype(str),
         "label": random.choice(["believe", "ambiguous", "deny"], 300, p=[0.6, 0.2, 0.2]),
     })  # fmt: skip
+    assert not folds(rows.assign(group=rows["group"].str[-1]), 5, seed)
     found = folds(rows, 5, seed)
     assert (sum(fold["split"] == "test" for fold in found) == 1).all()
     for fold in found:

@@ -8,8 +8,8 @@ import pytest
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models import loop
 from climate_pipeline.models.calibration import calibrate, softmax
-from climate_pipeline.models.job import Job
-from climate_pipeline.models.lessons import LESSONS
+from climate_pipeline.models.job import Job, Session
+from climate_pipeline.models.lessons import LESSONS, teach
 from climate_pipeline.models.model import load_model, shipped_model, unseen
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.schemas import HELD_OUT_FILE, LABELS
@@ -162,3 +162,41 @@ def test_a_model_from_a_later_release_is_refused(trained):
     (folder / "model.json").write_text(json.dumps(description | {"format": 2}))
     with pytest.raises(PipelineError, match="needs a newer"):
         load_model(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "section", "later_settings"),
+    [
+        ("climatesent_gat", "gat", ["without"]),
+        (
+            "sims",
+            "sims",
+            ["side_tasks", "inducer", "task_attention", "sharing", "emotion_features"],
+        ),
+    ],
+)
+def test_a_model_stored_without_the_variant_settings_is_the_whole_model(
+    trained, runtime, name, section, later_settings
+):
+    folder = trained.study.output / "models" / name / "study"
+    rows = trained.table(f"{MODELS[name][1]}_examples")[:8]
+    expected = Predictor(load_model(folder), runtime).logits(rows)
+    stored = json.loads((folder / "model.json").read_text())
+    for key in later_settings:
+        del stored["settings"][section][key]
+    (folder / "model.json").write_text(json.dumps(stored))
+    np.testing.assert_array_equal(Predictor(load_model(folder), runtime).logits(rows), expected)
+
+
+def test_a_teacher_lends_training_posts_to_climate_targets_only(
+    trained_original, runtime, tmp_path
+):
+    job = job_for(trained_original, "stance_encoder", tmp_path)
+    rows = trained_original.table("stance_examples")
+    rows.loc[::5, "target"], rows.loc[1::5, "target"] = "climate action", "Atheism"
+    teacher = load_model(trained_original.study.output / "models/stance_encoder")
+    lessons = teach(teacher, Session(job, "teacher", rows, tmp_path, runtime))
+    made = lessons[lessons["uid"].isna()].groupby("target")["text"].agg(set)
+    assert set(made.index) == {"climate change", "climate action"}
+    own = rows.query("split == 'train' and target == 'climate change'")
+    assert made["climate action"] == set(own["text"])
