@@ -31,7 +31,7 @@ def _texts(
     )
 
 
-@stage("features", schemas.NAMED_ENTITIES, version="1")
+@stage("features", schemas.NAMED_ENTITIES, version="2")
 def named_entities(
     step: Step, posts: Path, ner: Ner, languages: list[str], query_hashtags: list[str]
 ) -> Rows:
@@ -57,7 +57,7 @@ def _mention_chart(path: Path) -> dict[str, Any]:
     return {"chart": bar_chart(counts, "Mentions")} if len(counts) else {}
 
 
-@stage("features", schemas.SNIPPET_SENTIMENT, version="1", summary=_mention_chart)
+@stage("features", schemas.SNIPPET_SENTIMENT, version="2", summary=_mention_chart)
 def snippet_sentiment(
     step: Step,
     posts: Path,

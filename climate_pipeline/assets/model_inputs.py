@@ -21,7 +21,7 @@ _GROUP = "model_inputs"
 _FOR_GAT, _FOR_SIMS = {"is_on": "gat.is_on"}, {"is_on": "sims.is_on"}
 
 
-@stage(_GROUP, schemas.ENTITIES, version="1", reads=_FOR_GAT)
+@stage(_GROUP, schemas.ENTITIES, version="2", reads=_FOR_GAT)
 def pair_entities(
     step: Step,
     agreement_examples: Path,
@@ -50,7 +50,7 @@ def _graph_summary(folder: Path) -> dict[str, Any]:
     }
 
 
-@stage(_GROUP, version="1", reads=_FOR_GAT, summary=_graph_summary)
+@stage(_GROUP, version="2", reads=_FOR_GAT, summary=_graph_summary)
 def reply_graph(
     step: Step,
     agreement_examples: Path,

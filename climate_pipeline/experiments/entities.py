@@ -43,7 +43,7 @@ def corpus_statistics(pairs: pd.DataFrame, community: str) -> pd.DataFrame:
     is_the_papers = table["community"].str.casefold() == community.casefold()
     for name, value in _PRINTED_CORPUS.items():
         table.loc[is_the_papers, f"paper_{name}"] = value
-    return table
+    return table.sort_values(["corpus", "pairs"], ascending=[True, False], kind="stable")
 
 
 def entity_labels(pairs: pd.DataFrame, mentions: pd.DataFrame, community: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The runs behind the tables of the ClimateSent-GAT paper."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,13 +50,13 @@ class GatPlan:
         for part in _EMBEDDINGS + _SENTIMENTS:
             name = f"without {part.replace('_', ' ')}"
             lab.run("ablations", self._gat(name, [part], GAT, features), rows)
+        lab.run("ablations", whole.reseeded(), rows)
         self._audit(rows)
         for uncut in fine_tuned("agreement", experiments, GAT):
             variant, part, cut = within_budget(uncut, rows, experiments, lab.job.seed)
             key = lab.run("comparison", variant, part, cut=cut).key
             if variant.name == OUR_ENCODER and key:
-                alone = Variant(variant.name, variant.trainer, variant.settings, _VECTORS_ONLY)
-                lab.run("over_encoder", alone, part, cut=cut)
+                lab.run("over_encoder", replace(variant, against=_VECTORS_ONLY), part, cut=cut)
                 self._over_encoder(lab.folder(key), rows, cut)
 
     def _gat(

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,11 @@ class Variant:
     against: str | None = None
     """The variant that it is compared with."""
     features: Callable[[], Features] | None = None
+    seed_shift: int = 0
+
+    def reseeded(self) -> "Variant":
+        """The same again: what chance alone does to a training, which no bootstrap shows."""
+        return replace(self, name=f"{self.name}, another seed", against=self.name, seed_shift=1)
 
 
 class Record(BaseModel):
@@ -97,7 +102,8 @@ class Lab:
     def _record(self, name: str, variant: Variant, rows: pd.DataFrame) -> Record:
         if reason := too_few_labels(rows):
             raise Unsound(reason)
-        job, settings = self.job, dict(variant.settings)
+        job = self.job.model_copy(update={"seed": self.job.seed + variant.seed_shift})
+        settings = dict(variant.settings)
         if "backbone" in settings:
             settings["backbone"] = self.runtime.pretrained(settings["backbone"]).name
         features = variant.features() if variant.features else None

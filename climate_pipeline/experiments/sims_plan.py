@@ -106,8 +106,12 @@ class SimsPlan:
         ]
         whole = self.sims("SD+ER+EI")
         return {
-            "single_task": single + others,
-            "multi_task": [whole, *(self.sims(n, whole.name, **c) for n, c in _MULTI_TASK.items())],
+            "single_task": [*single, *others, single[0].reseeded()],
+            "multi_task": [
+                whole,
+                *(self.sims(name, whole.name, **change) for name, change in _MULTI_TASK.items()),
+                whole.reseeded(),
+            ],
             "preprocessing": [
                 self.sims("words as written", preprocessing="words"),
                 self.sims("the paper's", "words as written", preprocessing="paper"),

@@ -13,6 +13,9 @@ _EVERYDAY_WORD = re.compile(
     re.IGNORECASE,
 )
 
+# Don is not in "don't".
+_NEGATION = re.compile(r"['’]t\b", re.IGNORECASE)
+
 
 class MentionFinder:
     def __init__(self, aliases: Mapping[str, Iterable[str]]) -> None:
@@ -30,6 +33,8 @@ class MentionFinder:
         for last, (entity, spelling) in self.automaton.iter(_lower(text)):
             start, end = last + 1 - len(spelling), last + 1
             if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum():
+                continue
+            if _NEGATION.match(text, end):
                 continue
             if text[start:end] == spelling or not _EVERYDAY_WORD.fullmatch(spelling):
                 found.append((entity, start, end))

@@ -14,6 +14,7 @@ import pandas as pd
 
 from climate_pipeline.corpus.text import topic_text
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.features.mentions import MentionFinder
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.downloads import download_folder
 from climate_pipeline.runtime.files import replacing
@@ -23,6 +24,11 @@ from climate_pipeline.settings import Ner
 _NUMBERS_AND_DATES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
 _UNUSED_COMPONENTS = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
 _MOST_CHARACTERS = 5000
+_LEAST_TAGGED = 0.1
+_CHATTER = {
+    "amp", "bs", "btw", "ht", "htt", "http", "idk", "imo", "lmao", "lol", "nah", "nope", "omg",
+    "rip", "rt", "smh", "tbh", "ugh", "wtf", "yea", "yeah", "yep", "yup",
+}  # fmt: skip
 # PyPI does not carry spaCy's models, but conda-forge does.
 _DEFAULT_MODEL = "en_core_web_sm"
 _PACKAGE = "spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0"
@@ -45,8 +51,22 @@ def count_names(texts: Iterable[str], settings: Ner, runtime: Runtime) -> pd.Dat
         for name, category in orjson.loads(entities)
         if category not in _NUMBERS_AND_DATES
     )
+    words = _mere_words(counts, sample)
+    counts = Counter({key: count for key, count in counts.items() if key[0].lower() not in words})
     rows = [(*key, count) for key, count in sorted(counts.items(), key=lambda c: (-c[1], c[0]))]
     return pd.DataFrame(rows, columns=["name", "category", "mentions"])
+
+
+def _mere_words(counts: Counter[tuple[str, str]], texts: list[str]) -> set[str]:
+    """NER takes an odd "LOT" or "Nah" for a name, and every "a lot" would then be a mention."""
+    tagged, spellings = Counter[str](), {}
+    for (name, _), count in counts.most_common():
+        if name.isalpha():
+            tagged[name.lower()] += count
+            spellings.setdefault(name.lower(), [name])
+    finder = MentionFinder(spellings)
+    written = Counter(word for text in texts for word, _, _ in finder.find(text))
+    return {word for word in tagged if tagged[word] < _LEAST_TAGGED * written[word]} | _CHATTER
 
 
 def _sample(texts: Iterable[str], size: int) -> list[str]:

@@ -20,7 +20,7 @@ def comparison_charts(table: pd.DataFrame) -> Iterator[Chart]:
         verdicts = rows["verdict"].dropna()
         sentence = (
             f"Of {len(verdicts)} paired differences, {(verdicts == WITHIN_NOISE).sum()} "
-            f"are within noise on {rows['rows'].iloc[0]:,} test rows."
+            f"are within noise on {rows['rows'].iloc[0]:,.0f} test rows."
         )
         title = f"Test F1 on {corpus}, with 95% intervals{marked(rows)}"
         yield Chart("f1", sentence, plots.share_bars(rows["value"], title, rows), corpus)
@@ -39,7 +39,7 @@ def short_name(variant: str) -> str:
 def leakage_charts(table: pd.DataFrame) -> Iterator[Chart]:
     for corpus, rows in table.set_index("split").groupby("corpus"):
         sentence = " ".join(
-            f"Split {split}, {seen:.0%} of the test rows have their pair in training."
+            f"{split.capitalize()}: {seen:.0%} of the test rows have their pair in training."
             for split, seen in rows["seen"].items()
         )
         title = f"A diagnostic, not a result: macro-F1 of one model under two splits of {corpus}"

@@ -1,8 +1,10 @@
 """Periods that suit a corpus's span, merged where they hold too little."""
 
+import numpy as np
 import pandas as pd
 
 FEWEST_ROWS = 30
+_PLENTY_OF_ROWS = 200
 
 # Follows BOTH_WAYS. The span leaves out stray dates, which merging then takes care of.
 DATED = """,
@@ -31,11 +33,13 @@ def periods(cells: pd.DataFrame, sizes: pd.Series) -> list[tuple[dict, pd.DataFr
         ({"period": "all", "start": None, "end": None}, cells)
     ]
     starts = cells["start"].dropna().drop_duplicates().sort_values()
+    # Beside much fuller periods, one of 30 rows would show its noise as a change.
+    fewest = np.clip(sizes.sum() / max(1, len(starts)) / 2, FEWEST_ROWS, _PLENTY_OF_ROWS)
     numbers, held = [0], 0
     for size in sizes.reindex(starts, fill_value=0):
         held += size
-        numbers.append(numbers[-1] + (held >= FEWEST_ROWS))
-        held *= held < FEWEST_ROWS
+        numbers.append(numbers[-1] + (held >= fewest))
+        held *= held < fewest
     if (complete := numbers.pop()) < 2:
         return found
     # What is left at the end joins the last complete period.

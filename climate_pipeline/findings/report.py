@@ -19,7 +19,7 @@ from climate_pipeline.runtime.tables import query_frame, row_count
 from climate_pipeline.schemas import LABELS, OWN_CORPUS
 
 _TOPICS = {
-    "trends": "Who believes, who denies, and who disagrees",
+    "trends": "Where people stand",
     "entity_profiles": "What they talk about",
     "emotion_profiles": "How the camps feel",
 }

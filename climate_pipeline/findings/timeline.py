@@ -18,7 +18,15 @@ def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
     figure, axes = canvas(title, 2.7, "y")
     for (name, rows), colour, marker in zip(series.items(), COLOURS, MARKERS, strict=False):
         middles = rows["start"] + (rows["end"] - rows["start"]) / 2
-        axes.plot(middles, rows["share"], color=colour, marker=marker, markersize=4, label=name)
+        axes.plot(
+            middles,
+            rows["share"],
+            color=colour,
+            marker=marker,
+            markersize=4,
+            label=name,
+            clip_on=False,
+        )
         if "low" in rows:
             axes.vlines(middles, rows["low"], rows["high"], color=colour, alpha=0.45, linewidth=3)
     axes.set_ylim(bottom=0)

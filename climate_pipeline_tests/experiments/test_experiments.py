@@ -65,11 +65,11 @@ def scores(bench, name):
     ("name", "count"),
     [
         ("gat_comparison", 4),
-        ("gat_ablations", 5),
+        ("gat_ablations", 6),
         ("gat_over_encoder", 5),
         ("sims_cross_validation", 3),
-        ("sims_single_task", 5),
-        ("sims_multi_task", 7),
+        ("sims_single_task", 6),
+        ("sims_multi_task", 8),
         ("sims_preprocessing", 2),
         ("sims_baselines", 5),
     ],
@@ -87,7 +87,13 @@ def test_variants_are_scored_on_the_same_rows_and_paired(original, name, count):
 
 
 def test_the_papers_figures_stand_beside_ours(original):
-    assert list(scores(original, "gat_ablations")["paper"]) == [0.78, 0.59, 0.54, 0.67, 0.69]
+    assert list(scores(original, "gat_ablations")["paper"].dropna()) == [
+        0.78,
+        0.59,
+        0.54,
+        0.67,
+        0.69,
+    ]
     entities = table(original, "gat_entities").set_index("entity")
     assert entities["paper_agree"].notna().any() and entities["paper_agree"].isna().any()
     assert list(entities[["agree", "neutral", "disagree"]].sum(axis=1)) == pytest.approx(

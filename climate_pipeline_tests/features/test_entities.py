@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pandas as pd
 import pytest
 from transformers import pipeline
@@ -6,7 +8,7 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.features.curation import read_curation
 from climate_pipeline.features.entities import entity_list
 from climate_pipeline.features.mentions import MentionFinder
-from climate_pipeline.features.ner import count_names
+from climate_pipeline.features.ner import _mere_words, count_names
 from climate_pipeline.features.sentiment import SnippetScorer
 from climate_pipeline.settings import Entities, Ner, Sentiment
 
@@ -87,3 +89,14 @@ def test_sentiment_reads_thirty_characters_either_side(tiny, runtime):
     shares = {result["label"]: result["score"] for result in library}
     assert mention.sentiment == pytest.approx(shares["POSITIVE"] - shares["NEGATIVE"], abs=1e-5)
     assert list(scorer.per_text(["no entity", text])) == [0, pytest.approx(mention.sentiment)]
+
+
+def test_a_word_that_ner_seldom_takes_for_a_name_is_none():
+    counts = Counter({("LOT", "ORG"): 3, ("WHO", "ORG"): 3, ("Nah", "PERSON"): 3})
+    texts = ["A LOT, says WHO. Nah."] * 3 + ["who reads a lot"] * 40
+    assert _mere_words(counts, texts) & {"lot", "who", "nah"} == {"lot", "nah"}
+
+
+def test_a_contraction_holds_no_name():
+    finder = MentionFinder({"Don": ["Don"]})
+    assert finder.find("I don't, DON’T you, Don's right") == [("Don", 20, 23)]

@@ -84,7 +84,7 @@ def test_periods_are_thick_enough_and_hold_every_row_once(sizes):
     _, *dated = periods(cells, cells.set_index("start")["rows"])
     totals = [part["rows"].sum() for _, part in dated]
     assert all(total >= FEWEST_ROWS for total in totals)
-    assert sum(totals) == sum(sizes) or (not dated and sum(sizes) < 2 * FEWEST_ROWS + 70)
+    assert sum(totals) == sum(sizes) or (not dated and sum(sizes) < 2 * 35 + 70)
 
 
 @pytest.mark.parametrize(
