@@ -59,7 +59,7 @@ def count_names(texts: Iterable[str], settings: Ner, runtime: Runtime) -> pd.Dat
 
 def _mere_words(counts: Counter[tuple[str, str]], texts: list[str]) -> set[str]:
     """NER takes an odd "LOT" or "Nah" for a name, and every "a lot" would then be a mention."""
-    tagged, spellings = Counter[str](), {}
+    tagged, spellings = Counter[str](), dict[str, list[str]]()
     for (name, _), count in counts.most_common():
         if name.isalpha():
             tagged[name.lower()] += count

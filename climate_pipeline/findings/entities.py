@@ -67,5 +67,7 @@ def _rank(table: pd.DataFrame, rate: str, size: str) -> pd.Series:
     hits = table[rate] * sizes
     usual = hits.groupby(keys).transform("sum") / sizes.groupby(keys).transform("sum")
     shrunk = (hits + _PRIOR_ROWS * usual) / (sizes + _PRIOR_ROWS)
-    ranks = shrunk.where(sizes >= FEWEST_ROWS).groupby(keys).rank("first", ascending=False)
+    # Among hundreds of small entities, chance alone would put one on top.
+    at_least = shrunk - 2 * (shrunk * (1 - shrunk) / (sizes + _PRIOR_ROWS)) ** 0.5
+    ranks = at_least.where(sizes >= FEWEST_ROWS).groupby(keys).rank("first", ascending=False)
     return ranks.astype("Int64")

@@ -66,8 +66,11 @@ def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = N
     axes.set_xticks(axes.get_xticks()[:: 1 + len(axes.get_xticks()) // 7])
     for place, share in enumerate(values):
         # In a column of their own, where no interval or marker runs over them.
-        spot = axes.get_yaxis_transform()
-        axes.text(1.2, place, f"{share:.1%}", transform=spot, ha="right", va="center", size=9)
+        spot: dict[str, Any] = {
+            "xycoords": ("axes fraction", "data"),
+            "textcoords": "offset points",
+        }
+        axes.annotate(f"{share:.1%}", (1, place), (38, 0), ha="right", va="center", size=9, **spot)
     return figure
 
 

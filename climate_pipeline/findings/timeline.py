@@ -1,7 +1,7 @@
 """Shares over time."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,19 +16,14 @@ def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     figure, axes = canvas(title, 2.7, "y")
-    for (name, rows), colour, marker in zip(series.items(), COLOURS, MARKERS, strict=False):
-        middles = rows["start"] + (rows["end"] - rows["start"]) / 2
-        axes.plot(
-            middles,
-            rows["share"],
-            color=colour,
-            marker=marker,
-            markersize=4,
-            label=name,
-            clip_on=False,
-        )
-        if "low" in rows:
-            axes.vlines(middles, rows["low"], rows["high"], color=colour, alpha=0.45, linewidth=3)
+    for number, (name, rows) in enumerate(series.items()):
+        middles, colour = rows["start"] + (rows["end"] - rows["start"]) / 2, COLOURS[number]
+        if "low" in rows and rows["low"].notna().any():
+            # Side by side, or one interval would hide another.
+            middles += (number - 1) * (middles.max() - middles.min()) / 90
+            axes.vlines(middles, rows["low"], rows["high"], color=colour, alpha=0.4, linewidth=2.5)
+        style: dict[str, Any] = {"color": colour, "marker": MARKERS[number], "markersize": 4}
+        axes.plot(middles, rows["share"], label=name, clip_on=False, **style)
     axes.set_ylim(bottom=0)
     percent(axes.yaxis)
     ticks = AutoDateLocator(minticks=3, maxticks=7)
