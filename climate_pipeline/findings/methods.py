@@ -57,7 +57,9 @@ class Methods:
         """
         used = query_frame(sql, observations=tables["observations"])
         libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-        credits = [CORPORA[name].credit for name in used["corpus"].unique() if name in CORPORA]
+        credits = [
+            f"{name}, {CORPORA[name].credit}" for name in used["corpus"].unique() if name in CORPORA
+        ]
         sentences = [
             f"We used climate-pipeline {version('climate-pipeline')} ({libraries}).",
             credits and f"The corpora are: {'; '.join(credits)}.",

@@ -19,8 +19,8 @@ def comparison_charts(table: pd.DataFrame) -> Iterator[Chart]:
         rows = rows.set_index(rows["variant"].map(short_name))
         verdicts = rows["verdict"].dropna()
         sentence = (
-            f"Of {len(verdicts)} paired differences, {(verdicts == WITHIN_NOISE).sum()} "
-            f"are within noise on {rows['rows'].iloc[0]:,.0f} test rows."
+            f"Paired differences within noise on {rows['rows'].iloc[0]:,.0f} test rows: "
+            f"{(verdicts == WITHIN_NOISE).sum()} of {len(verdicts)}."
         )
         title = f"Test F1 on {corpus}, with 95% intervals{marked(rows)}"
         yield Chart("f1", sentence, plots.share_bars(rows["value"], title, rows), corpus)

@@ -68,6 +68,9 @@ def test_lineage_materializing_metadata_and_schedule(trained, serve, page):
 
     page.goto(f"{ui.url}/assets/evaluation")
     expect(page.get_by_text("stance F1, sims, study (model-written").first).to_be_visible()
+    page.goto(f"{ui.url}/assets/trends")
+    page.get_by_text("[Show Markdown]").first.click()
+    expect(page.locator("img[src^='data:image/png']").first).to_be_visible()
     page.goto(f"{ui.url}/assets/posts")
     expect(page.get_by_text("A pseudonym keyed by secret.key.")).to_be_visible()
 
