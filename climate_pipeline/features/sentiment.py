@@ -61,12 +61,10 @@ class SnippetScorer:
 
     @cached_property
     def _score(self) -> Callable[[list[str]], np.ndarray]:
-        from transformers import AutoModelForSequenceClassification as Classifier
-
-        from climate_pipeline.runtime.transformer import Tokenized, load_tokenizer, load_transformer
+        from climate_pipeline.runtime.transformer import Tokenized, load_classifier, load_tokenizer
 
         hardware, tokenizer = self.runtime.hardware, load_tokenizer(self.model)
-        network = load_transformer(Classifier, self.model, hardware)
+        network = load_classifier(self.model, hardware)
         names = [network.config.id2label[label].lower() for label in range(network.num_labels)]
         if not {"positive", "negative"} <= set(names):
             raise PipelineError(f"{self.model.name} has no labels named positive and negative.")

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification
 
 from climate_pipeline.models.model import Model
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.transformer import Inputs, Tokenized, load_tokenizer, load_transformer
+from climate_pipeline.runtime.transformer import Inputs, Tokenized, load_classifier, load_tokenizer
 
 MAX_TOKENS = 256
 LORA_SCALE = 2
@@ -21,12 +20,8 @@ class Encoder:
     def __init__(self, backbone: str, runtime: Runtime) -> None:
         self.pretrained, self.hardware = runtime.pretrained(backbone), runtime.hardware
         self.tokenizer = load_tokenizer(self.pretrained)
-        self.network: Any = load_transformer(
-            AutoModelForSequenceClassification,
-            self.pretrained,
-            self.hardware,
-            num_labels=3,
-            ignore_mismatched_sizes=True,
+        self.network: Any = load_classifier(
+            self.pretrained, self.hardware, num_labels=3, ignore_mismatched_sizes=True
         )
         # An NLI head already tells yes from neither from no, so it is kept, in that order.
         names = {name.lower(): int(number) for number, name in self.network.config.id2label.items()}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import safetensors.torch
@@ -11,6 +12,7 @@ from torch import nn
 
 from climate_pipeline.models.job import Session, Unsound
 from climate_pipeline.models.targets import validation_score
+from climate_pipeline.runtime.batches import Halving
 from climate_pipeline.runtime.files import replacing
 from climate_pipeline.runtime.memory import release_freed_memory
 from climate_pipeline.runtime.progress import Progress, log
@@ -71,23 +73,32 @@ def _train_epoch(weights: Weights, recipe: Recipe, session: Session, epoch: int)
     torch.manual_seed(session.job.seed + epoch)
     batches = recipe.batches(epoch, np.random.default_rng([session.job.seed, epoch]))
     progress = Progress(f"{session.name}: epoch {epoch + 1}, steps", len(batches))
-    total = 0.0
+    total, halving = 0.0, Halving()
     for step, rows in enumerate(batches):
         done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
         for group in recipe.optimizer.param_groups:
             group["lr"] = recipe.optimizer.defaults["lr"] * recipe.rate(done)
-        loss = recipe.loss(rows)
-        if not loss.isfinite():
+        loss = halving.run(partial(_backward, recipe), rows)
+        if not np.isfinite(loss):
             raise Unsound(f"its loss is not finite in epoch {epoch + 1}")
-        recipe.optimizer.zero_grad()
-        loss.backward()
         if recipe.max_gradient_norm:
             nn.utils.clip_grad_norm_(weights.values(), recipe.max_gradient_norm)
         recipe.optimizer.step()
-        total += loss.item()
+        total += loss
         progress.advance(1)
         release_freed_memory()
     return total / len(batches)
+
+
+def _backward(recipe: Recipe, parts: list[np.ndarray]) -> float:
+    """Adds up the parts' gradients, so that a step is the same in however many it is taken."""
+    recipe.optimizer.zero_grad()
+    total, rows = 0.0, sum(map(len, parts))
+    for part in parts:
+        loss = recipe.loss(part) * (len(part) / rows)
+        loss.backward()
+        total += loss.item()
+    return total
 
 
 def _save(

@@ -1,21 +1,23 @@
 """Loads transformers and runs them in batches of similar length, which wastes little padding."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
 
-from climate_pipeline.runtime.deberta import trim_relative_positions
+from climate_pipeline.runtime.batches import Halving, side_by_side
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.memory import release_freed_memory
+from climate_pipeline.runtime.shortcuts import finish_first_token_only, trim_relative_positions
 
 Inputs = dict[str, torch.Tensor]
 
 # On a CPU, larger batches fall out of the cache and run slower.
-_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768, "mps": 8192}
+_BATCH_TOKENS = {"cpu": 512, "cuda": 32768, "mps": 8192}
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -27,6 +29,13 @@ def load_transformer(kind: Any, model: Pretrained, hardware: Hardware, **options
     )
     trim_relative_positions(network)
     return network.to(hardware.device).eval()
+
+
+def load_classifier(model: Pretrained, hardware: Hardware, **options: Any) -> Any:
+    kind = transformers.AutoModelForSequenceClassification
+    network = load_transformer(kind, model, hardware, **options)
+    finish_first_token_only(network)
+    return network
 
 
 def load_tokenizer(model: Pretrained) -> Any:
@@ -58,12 +67,17 @@ class Tokenized:
     def infer(self, forward: Callable[[Inputs], torch.Tensor], device: torch.device) -> list[Any]:
         """`forward`'s result for each row, as fp32 arrays in the rows' own order."""
         results: list[Any] = [None] * len(self.lengths)
-        with torch.inference_mode():
-            for rows in self._batches(_BATCH_TOKENS[device.type]):
+
+        @torch.inference_mode()
+        def fill(parts: list[np.ndarray]) -> None:
+            for rows in parts:
                 outputs = forward(self.batch(rows, device)).float().cpu().numpy()
                 for row, output in zip(rows, outputs, strict=True):
                     results[row] = output
-                release_freed_memory()
+            release_freed_memory()
+
+        batches = list(self._batches(_BATCH_TOKENS[device.type]))
+        side_by_side(partial(Halving().run, fill), batches, device)
         return results
 
     def _batches(self, tokens: int) -> Iterator[np.ndarray]:
