@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run ui test test-browser lint models
+.PHONY: run ui test test-browser test-ray lint models
 
 run: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline run data
@@ -15,6 +15,9 @@ test: $(INSTALLED)
 
 test-browser: $(INSTALLED)
 	$(BIN)/pytest -m browser
+
+test-ray: $(INSTALLED)
+	$(BIN)/pytest -m ray climate_pipeline_tests/test_cluster.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -94,15 +94,21 @@ def score(
         bool, Option("--all-languages", help="Also label posts marked as not English.")
     ] = False,
     device: Annotated[Device, Option(help="Where the model runs.")] = Device.auto,
+    ray_address: Annotated[
+        str, Option(metavar="HOST:PORT", help="Label on this Ray cluster.", show_default=False)
+    ] = "",
 ) -> None:
     """Label one file. No study is needed."""
-    from climate_pipeline.commands.score import score_file
+    from climate_pipeline.commands.score import Options, score_file
+    from climate_pipeline.settings import Compute
 
     if not all("=" in pair for pair in column or ()):
         raise PipelineError("--column takes FIELD=NAME, as in --column text=Inhalt.")
     columns = dict(pair.split("=", 1) for pair in column or ())
     languages = [] if all_languages else ["en"]
-    score_file(file, output, task.value, target, model, columns, languages, device.value)
+    compute = Compute(device=device.value)
+    options = Options(task.value, target, model, columns, languages, compute, ray_address)
+    score_file(file, output, options)
 
 
 def main() -> None:

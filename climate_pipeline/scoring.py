@@ -1,7 +1,7 @@
 """Labels posts or pairs without a study."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,12 @@ from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
 from climate_pipeline.corpus.text import repair
 from climate_pipeline.errors import PipelineError, suggestion
-from climate_pipeline.models.model import SHIPPED, load_model
+from climate_pipeline.models.model import SHIPPED, Model, load_model
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.files import files_in
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.tables import split
 from climate_pipeline.schemas import LABELS, TEXT_COLUMNS, Task
 from climate_pipeline.settings import Compute
 
@@ -30,37 +32,44 @@ def score(
     columns: Mapping[str, str] | None = None,
     languages: Iterable[str] = ("en",),
     device: str = "auto",
+    ray_address: str = "",
 ) -> pd.DataFrame:
     """The posts as a table that has gained a label and one `p_<label>` per class.
 
     `posts` is a DataFrame, a list of texts, or for agreement a list of (parent, reply).
     `target` overrides a `target` column; without either, stance is towards climate change.
     `model` is a folder from a study's output/models/. `columns` maps a field, such as `text`,
-    to a column with an unusual name.
+    to a column with an unusual name. `ray_address` has a Ray cluster do the work.
     """
-    predictor = open_predictor(task, model, device)
+    folder = Path(model).resolve() if model else None
+    saved_at = tuple(file.stat().st_mtime_ns for file in files_in(folder)) if folder else ()
+    predictor = _predictor(task, folder, device, ray_address, saved_at)
     table = posts if isinstance(posts, pd.DataFrame) else _as_table(posts, task)
     rows = _fields(table, task, columns or {})
-    labels = label_rows(rows, predictor, target, list(languages))
+    label = partial(label_rows, predictor=predictor, target=target, languages=list(languages))
+    # In one piece, each distinct text is labelled once, and no thread is cut.
+    is_whole = not ray_address or predictor.reads_threads or rows.empty
+    parts, progress = [rows] if is_whole else split(rows), Progress("Labelling rows", len(rows))
+    labels = pd.concat(predictor.runtime.map_shards(label, parts, progress))
     return with_new_columns(table, labels.set_axis(table.index))
 
 
-def open_predictor(task: Task, model: str | Path | None, device: str) -> Predictor:
+def model_for(task: Task, folder: str | Path | None) -> Model:
     if task not in LABELS:
         raise PipelineError(f"There is no task '{task}'. {suggestion(task, LABELS)}")
-    folder = Path(model or SHIPPED / task).resolve()
-    predictor = _predictor(
-        folder, device, tuple(file.stat().st_mtime_ns for file in files_in(folder))
-    )
-    if predictor.task != task:
-        raise PipelineError(f"The model in {model} labels {predictor.task}, not {task}.")
-    return predictor
+    model = load_model(Path(folder or SHIPPED / task).resolve())
+    if model.description.task != task:
+        raise PipelineError(f"The model in {folder} labels {model.description.task}, not {task}.")
+    return model
 
 
 @lru_cache(maxsize=2)
-def _predictor(folder: Path, device: Any, saved_at: tuple[int, ...]) -> Predictor:
+def _predictor(
+    task: Task, folder: Path | None, device: Any, ray_address: str, saved_at: tuple[int, ...]
+) -> Predictor:
     """A notebook's second call finds the network loaded, unless it was trained again since."""
-    return Predictor(load_model(folder), Runtime(Compute(device=device)))
+    runtime = Runtime(Compute(device=device), ray_address=ray_address)
+    return Predictor(model_for(task, folder), runtime)
 
 
 def label_rows(
@@ -70,15 +79,11 @@ def label_rows(
     task, about = predictor.task, predictor.model.description
     rows = rows.copy()
     readable = is_readable(rows["language"].map(language_code, na_action="ignore"), languages)
-    for name in TEXT_COLUMNS[task]:
-        rows[name] = rows[name].map(repair).astype(str)
     if task == "stance":
         rows["target"] = target or rows["target"].fillna(about.target)
         others = set(rows["target"].str.casefold()) - {about.target.casefold()}
         if about.kind == "sims" and others:
             raise PipelineError(f"SIMS reads no target: it knows only '{about.target}'.")
-    else:
-        rows["parent_uid"], rows["reply_uid"] = _comment_keys(rows)
     return predictor.label(rows[readable]).reindex(rows.index)
 
 
@@ -92,14 +97,16 @@ def with_new_columns(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=names).assign(**{name: labels[name].array for name in labels})
 
 
-def _comment_keys(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+def as_pairs(rows: pd.DataFrame) -> pd.DataFrame:
     """For the GAT: a comment is known by its id, and without ids each pair stands alone."""
     alone = "pair " + rows.index.astype(str).to_series(index=rows.index)
-    parent, reply = (
-        rows[name] + "\0" + rows[text]
-        for name, text in (("parent_id", "parent_text"), ("id", "reply_text"))
+    parent = rows["parent_id"].fillna(alone + " parent") + " " + rows["parent_text"]
+    reply = rows["id"].fillna(alone) + " " + rows["text"]
+    return rows.assign(
+        reply_text=rows["text"],
+        parent_uid=pd.util.hash_pandas_object(parent, index=False, categorize=False),
+        reply_uid=pd.util.hash_pandas_object(reply, index=False, categorize=False),
     )
-    return parent.fillna(alone + " parent"), reply.fillna(alone)
 
 
 def _as_table(posts: Iterable[Any], task: Task) -> pd.DataFrame:
@@ -141,4 +148,5 @@ def _fields(table: pd.DataFrame, task: Task, columns: Mapping[str, str]) -> pd.D
         any(map(str.isalpha, value)) for value in rows["target"].dropna()
     ):
         raise PipelineError("The column 'target' holds no statements. Pass columns={'target': ''}.")
-    return rows.assign(reply_text=rows["text"])
+    rows[needed] = rows[needed].map(repair).astype(str)
+    return rows if task == "stance" else as_pairs(rows)

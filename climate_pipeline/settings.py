@@ -263,6 +263,12 @@ class Compute(Section):
     )
 
 
+class Ray(Section):
+    """A Ray cluster for the per-text stages and for training. It needs the extra `ray`."""
+
+    address: str = setting("", 'Its head, as HOST:PORT or "auto". Empty uses this machine alone.')
+
+
 class Automation(Section):
     """Rebuilds while `climate-pipeline ui` is open. Both can be switched on in the UI too."""
 
@@ -316,6 +322,7 @@ class Settings(Section):
     experiments: Experiments = Experiments()
     energy: Energy = Energy()
     compute: Compute = Compute()
+    ray: Ray = Ray()
     automation: Automation = Automation()
 
     @model_validator(mode="after")

@@ -98,7 +98,8 @@ def _end_with(parent: int) -> None:
 
 def main() -> None:
     with open_dagster_pipes() as pipes, following(pipes.log.info):
-        threading.Thread(target=_end_with, args=[pipes.get_extra("parent")], daemon=True).start()
+        if parent := pipes.extras.get("parent"):
+            threading.Thread(target=_end_with, args=[parent], daemon=True).start()
         try:
             outcome = run_job(Job.model_validate(pipes.get_extra("job")))
             pipes.report_custom_message({"outcome": outcome.model_dump()})

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import dagster as dg
 import pandas as pd
@@ -31,6 +31,7 @@ class InlineTraining(TrainingResource):
 @dataclass
 class Workbench:
     study: Study
+    trainer: TrainingResource = field(default_factory=InlineTraining)
 
     @classmethod
     def create(cls, root, tiny):
@@ -62,7 +63,7 @@ class Workbench:
         path.write_text(tomlkit.dumps(document))
 
     def definitions(self):
-        return study_definitions(self.study, InlineTraining())
+        return study_definitions(self.study, self.trainer)
 
     def execute(self, job="everything", assets=None):
         selection = assets and [dg.AssetKey(name) for name in assets]

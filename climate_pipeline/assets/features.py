@@ -9,26 +9,29 @@ import pandas as pd
 from climate_pipeline import schemas
 from climate_pipeline.assets.metadata import bar_chart
 from climate_pipeline.assets.stage import NotApplicable, Step, stage
-from climate_pipeline.corpus.language import readable_shards
+from climate_pipeline.corpus.language import is_readable
 from climate_pipeline.corpus.text import without_hashtags
 from climate_pipeline.features.emotions import EmotionLabeller
 from climate_pipeline.features.entities import entity_list
 from climate_pipeline.features.ner import count_names
 from climate_pipeline.features.sentences import SentenceEmbedder
 from climate_pipeline.features.sentiment import SnippetScorer, sentiment_by_pair
-from climate_pipeline.runtime.tables import Rows, query_frame, row_count
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.tables import Rows, query_frame, row_count, shards
 from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment
 
 
 def _texts(
-    posts: Path, languages: Sequence[str], hashtags: Sequence[str], activity: str
+    posts: Path, languages: Sequence[str], hashtags: Sequence[str]
 ) -> Iterator[pd.DataFrame]:
     if not row_count(posts):
         raise NotApplicable("there are no posts")
-    return (
-        shard.assign(text=[without_hashtags(text, hashtags) for text in shard["text"]])
-        for shard in readable_shards(posts, ["uid", "text"], languages, f"{activity}, posts")
-    )
+
+    def as_read(shard: pd.DataFrame) -> pd.DataFrame:
+        shard = shard.loc[is_readable(shard["language"], languages)].reset_index(drop=True)
+        return shard.assign(text=[without_hashtags(text, hashtags) for text in shard["text"]])
+
+    return map(as_read, shards(posts, ["uid", "text", "language"]))
 
 
 @stage("features", schemas.NAMED_ENTITIES, version="2")
@@ -36,8 +39,8 @@ def named_entities(
     step: Step, posts: Path, ner: Ner, languages: list[str], query_hashtags: list[str]
 ) -> Rows:
     """One row per name and category that spaCy finds in a sample of posts. No numbers or dates."""
-    shards = _texts(posts, languages, query_hashtags, "Sampling for NER")
-    return count_names((text for shard in shards for text in shard["text"]), ner, step.runtime)
+    texts = _texts(posts, languages, query_hashtags)
+    return count_names((text for shard in texts for text in shard["text"]), ner, step.runtime)
 
 
 @stage("features", schemas.ENTITIES, version="1")
@@ -68,9 +71,13 @@ def snippet_sentiment(
     compute: Compute,
 ) -> Rows:
     """One row per mention of an entity, with the sentiment of the characters around it."""
-    shards = _texts(posts, languages, query_hashtags, "Sentiment")
+    texts = _texts(posts, languages, query_hashtags)
     scorer = SnippetScorer(aliases_in(climate_entities), sentiment, step.runtime)
-    return (scorer.mentions(shard["uid"], shard["text"]) for shard in shards)
+    return step.runtime.map_shards(
+        lambda shard: scorer.mentions(shard["uid"], shard["text"]),
+        texts,
+        Progress("Sentiment, posts", row_count(posts)),
+    )
 
 
 @stage("features", schemas.PAIR_SENTIMENT, version="1")
@@ -88,6 +95,7 @@ def _emotion_chart(path: Path) -> dict[str, Any]:
 
 @stage("features", schemas.EMOTION_LABELS, version="1", summary=_emotion_chart)
 def emotion_labels(
+    step: Step,
     posts: Path,
     nrc_lexicon: Path,
     emotions: Emotions,
@@ -95,9 +103,14 @@ def emotion_labels(
     query_hashtags: list[str],
 ) -> Rows:
     """One row per post: its affect words, and the presence and intensity of eight emotions."""
-    shards = _texts(posts, languages, query_hashtags, "Emotions")
+    texts = _texts(posts, languages, query_hashtags)
     labeller = EmotionLabeller(pd.read_parquet(nrc_lexicon), emotions.preprocessing)
-    return (labeller.label(shard["text"]).assign(uid=shard["uid"]) for shard in shards)
+    return step.runtime.map_shards(
+        lambda shard: labeller.label(shard["text"]).assign(uid=shard["uid"]),
+        texts,
+        Progress("Emotions, posts", row_count(posts)),
+        wants_gpu=False,
+    )
 
 
 @stage("features", schemas.SENTENCE_EMBEDDINGS, version="1")
@@ -110,6 +123,10 @@ def sentence_embeddings(
     compute: Compute,
 ) -> Rows:
     """One row per post, with its Sentence-BERT vector."""
-    shards = _texts(posts, languages, query_hashtags, "Embeddings")
+    texts = _texts(posts, languages, query_hashtags)
     embedder = SentenceEmbedder(sentences.model, step.runtime)
-    return (shard.assign(embedding=list(embedder.embed(shard["text"]))) for shard in shards)
+    return step.runtime.map_shards(
+        lambda shard: shard[["uid"]].assign(embedding=list(embedder.embed(shard["text"]))),
+        texts,
+        Progress("Embeddings, posts", row_count(posts)),
+    )

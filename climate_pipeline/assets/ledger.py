@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from climate_pipeline.assets.stage import Stage
-from climate_pipeline.runtime.cache import remembered
+from climate_pipeline.runtime.cache import Store, remembered
 from climate_pipeline.runtime.files import file_digest, files_in, value_digest, write_json
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import TEMPLATES, Study
@@ -109,8 +109,8 @@ class Ledger:
 
 def digests(study: Study, files: list[Path]) -> list[str]:
     """A file is hashed again only after it was touched, since dumps take minutes."""
-    study.cache.mkdir(exist_ok=True)
     found = remembered(
+        Store(),
         study.cache / "digests.sqlite",
         [(str(file), *stamp(file)) for file in files],
         lambda new: [file_digest(Path(path)).encode() for path, *_ in new],

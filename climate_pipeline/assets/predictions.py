@@ -9,11 +9,14 @@ from climate_pipeline import schemas
 from climate_pipeline.assets.stage import NotApplicable, Step, stage
 from climate_pipeline.assets.training import held_out, shipped_files
 from climate_pipeline.corpus.language import is_readable
+from climate_pipeline.corpus.threads import own_rows, shards_with_ancestors
 from climate_pipeline.evaluation.choice import SHIPPED, choose_model
 from climate_pipeline.evaluation.tables import provenance, with_labels
 from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.runtime.tables import SHARD_ROWS, Rows, query_frame, row_count, shards
+from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.tables import Rows, query_frame, row_count, shards
 from climate_pipeline.schemas import TEXT_COLUMNS, Task
 from climate_pipeline.settings import Compute
 
@@ -45,7 +48,7 @@ def stance_predictions(
     examples = examples[examples["target"].str.casefold() == target.casefold()]
     candidates = [shipped_stance, stance_encoder, sims]
     models = _best_models(step, "stance", posts, examples, candidates, query_hashtags, seed)
-    return _predictions("stance", posts, models, languages, target)
+    return _predictions("stance", posts, models, languages, target, step.runtime)
 
 
 @stage(
@@ -70,7 +73,7 @@ def agreement_predictions(
     examples = pd.read_parquet(agreement_examples)
     candidates = [shipped_agreement, agreement_encoder, climatesent_gat]
     models = _best_models(step, "agreement", replies, examples, candidates, query_hashtags, seed)
-    return _predictions("agreement", replies, models, languages, "")
+    return _predictions("agreement", replies, models, languages, "", step.runtime)
 
 
 def _best_models(
@@ -107,17 +110,20 @@ def _predictions(
     models: dict[str, tuple[str, Predictor]],
     languages: list[str],
     target: str,
+    runtime: Runtime,
 ) -> Iterator[pd.DataFrame]:
     keys = ["parent_uid", "reply_uid"] if task == "agreement" else []
     columns = ["uid", "id", "platform", "corpus", "language", *keys, *TEXT_COLUMNS[task]]
-    whole = any(predictor.reads_threads for _, predictor in models.values())
-    size = row_count(table) if whole else SHARD_ROWS
-    for shard in shards(table, columns, f"Labelling {table.stem}", size):
-        shard["target"] = target
-        readable = shard[is_readable(shard["language"], languages)]
+
+    def label(shard: pd.DataFrame) -> pd.DataFrame:
+        readable = shard[is_readable(shard["language"], languages)].assign(target=target)
         labels = [
             models[corpus][1].label(rows).assign(model=models[corpus][0])
             for corpus, rows in readable.groupby("corpus")
         ]
-        labelled = shard.join(pd.concat(labels)) if labels else shard
-        yield labelled.reindex(columns=schemas.PREDICTIONS[task].names)
+        labelled = own_rows(shard.join(pd.concat(labels)) if labels else shard)
+        return labelled.assign(target=target).reindex(columns=schemas.PREDICTIONS[task].names)
+
+    reads_threads = any(predictor.reads_threads for _, predictor in models.values())
+    parts = (shards_with_ancestors if reads_threads else shards)(table, columns)
+    return runtime.map_shards(label, parts, Progress(f"Labelling {table.stem}", row_count(table)))

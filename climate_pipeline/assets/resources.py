@@ -75,15 +75,20 @@ def _take_over(study: Study, instance: dg.DagsterInstance, run_id: str) -> None:
 
 
 class TrainingResource(dg.ConfigurableResource):
-    """Trains in a process of its own, with the study's device, precision and seed."""
+    """Trains in a process or a Ray job of its own, with the study's device, precision and seed."""
 
     def run(self, context: dg.AssetExecutionContext, settings: Settings, /, **task: Any) -> Outcome:
         job = Job(compute=settings.compute, seed=settings.seed, **task)
-        invocation = dg.PipesSubprocessClient().run(
-            context=context,
-            command=[sys.executable, "-P", "-m", "climate_pipeline.train"],
-            extras={"job": job.model_dump(mode="json"), "parent": os.getpid()},
-        )
+        command = [sys.executable, "-P", "-m", "climate_pipeline.train"]
+        if settings.ray.address:
+            from climate_pipeline.assets.ray_jobs import run_as_ray_job
+
+            invocation = run_as_ray_job(context, command, job, settings.ray.address)
+        else:
+            extras = {"job": job.model_dump(mode="json"), "parent": os.getpid()}
+            invocation = dg.PipesSubprocessClient().run(
+                context=context, command=command, extras=extras
+            )
         (report,) = invocation.get_custom_messages()
         if "error" in report:
             raise PipelineError(report["error"])

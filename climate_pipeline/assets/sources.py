@@ -135,7 +135,7 @@ def _recorded(
     key = [_READING_VERSION, corpus, name, version, filters.model_dump(mode="json"), secret.hex()]
     shard = step.study.cache / "records" / step.name / f"{value_digest(key)}.parquet"
     if not shard.exists():
-        batches = Recorder(corpus, secret, filters).batches(rows(), f"Reading {name}, rows")
+        batches = Recorder(corpus, secret, filters).batches(rows())
         with replacing(shard) as draft:
             write_table(draft, batches, schemas.RECORDS)
     return shard

@@ -99,7 +99,7 @@ def _build(
     fingerprint: str,
 ) -> tuple[Entry, dict[str, Any]]:
     study, path = ledger.study, stage.path(ledger.study)
-    runtime = Runtime(settings.compute, study.cache / "texts")
+    runtime = Runtime(settings.compute, study.cache / "texts", settings.ray.address)
     attempts = study.cache / "checkpoints" / stage.name
     for attempt in attempts.glob("*"):
         if attempt.name != fingerprint:
@@ -131,7 +131,7 @@ def _build(
     )
     ledger.record(stage.name, entry)
     remove(attempts)
-    return entry, {"new texts": runtime.texts_computed.total()} if runtime.models_used else {}
+    return entry, {"new texts": runtime.store.count()} if runtime.models_used else {}
 
 
 def _arguments(stage: Stage, ledger: Ledger, settings: Settings, step: Step) -> dict[str, Any]:

@@ -1,13 +1,10 @@
 """The models know English only, so they leave out posts that are marked as another language."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
-
-from climate_pipeline.runtime.tables import shards
 
 # X's codes for posts of only links, hashtags or mentions, and for those it cannot tell.
 _NO_LANGUAGE = {"und", "zxx", "qam", "qct", "qht", "qme", "qst", "art", "unknown"}
@@ -23,10 +20,3 @@ def language_code(language: str) -> str | None:
 def is_readable(marked: pd.Series, languages: Sequence[str]) -> pd.Series:
     """An empty list of languages lets every post through."""
     return marked.isna() | marked.isin(list(map(language_code, languages))) | (not languages)
-
-
-def readable_shards(
-    table: Path, columns: list[str], languages: Sequence[str], activity: str
-) -> Iterator[pd.DataFrame]:
-    for shard in shards(table, [*columns, "language"], activity):
-        yield shard.loc[is_readable(shard["language"], languages), columns].reset_index(drop=True)

@@ -16,7 +16,6 @@ from climate_pipeline.corpus.readers.post import Post, Row
 from climate_pipeline.corpus.readers.reddit import bare_id
 from climate_pipeline.corpus.readers.table import may_be_rounded
 from climate_pipeline.corpus.text import RETWEET_PREFIX, repair
-from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.schemas import RECORDS
 from climate_pipeline.settings import Filters
 
@@ -58,12 +57,11 @@ class Recorder:
         self.corpus, self.secret, self.filter = corpus, secret, PostFilter(filters)
         self.repeats: Counter[str] = Counter()
 
-    def batches(self, rows: Iterable[Row], activity: str) -> Iterator[pa.RecordBatch]:
-        progress, remaining = Progress(activity), iter(rows)
+    def batches(self, rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
+        remaining = iter(rows)
         counted: Counter[tuple[str, str]] = Counter()
         while batch := list(islice(remaining, _BATCH_ROWS)):
             yield _as_batch(list(self._records(batch, counted)))
-            progress.advance(len(batch))
         yield _as_batch([self._note(*key, rows=count) for key, count in counted.items()])
 
     def _records(self, rows: list[Row], counted: Counter[tuple[str, str]]) -> Iterator[Record]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from climate_pipeline.schemas import EMOTIONS
 
 INTENSITIES = [f"{emotion}_intensity" for emotion in EMOTIONS]
 # TweetTokenizer takes quadratic time on a run without spaces, and gives up on a long one.
-_UNBROKEN_RUN = re.compile(r"\S{200}")
+_UNBROKEN_RUN = re.compile(r"\S{1,200}")
+_RUNS_REMEMBERED = 200_000
 
 
 class EmotionLabeller:
@@ -23,10 +25,11 @@ class EmotionLabeller:
         self.rows = {word: row for row, word in enumerate(table.index)}
         # Some words carry an emotion at intensity 0, so presence is kept apart.
         self.values = np.hstack([table.notna(), table.fillna(0)]).astype(float)
-        self.words = word_splitter(preprocessing)
+        self.preprocessing = preprocessing
 
     def label(self, texts: Iterable[str]) -> pd.DataFrame:
-        found = [[word for word in self.words(text) if word in self.rows] for text in texts]
+        split = word_splitter(self.preprocessing)
+        found = [[word for word in split(text) if word in self.rows] for text in texts]
         sums = np.zeros((len(found), 2 * len(EMOTIONS)))
         posts = np.repeat(np.arange(len(found)), [len(words) for words in found])
         np.add.at(sums, posts, self.values[[self.rows[word] for words in found for word in words]])
@@ -41,10 +44,12 @@ class EmotionLabeller:
 def word_splitter(preprocessing: str) -> Callable[[str], list[str]]:
     from nltk.tokenize import TweetTokenizer
 
-    tokenize = TweetTokenizer().tokenize
+    # It is slow, and the same runs between spaces come again and again.
+    tokenize = lru_cache(_RUNS_REMEMBERED)(TweetTokenizer().tokenize)
 
     def words(text: str) -> list[str]:
-        return tokenize(_UNBROKEN_RUN.sub(r"\g<0> ", model_input(text).lower()))
+        runs = _UNBROKEN_RUN.findall(model_input(text).lower())
+        return list(chain.from_iterable(map(tokenize, runs)))
 
     if preprocessing == "words":
         return words

@@ -18,7 +18,8 @@ from climate_pipeline.features.mentions import MentionFinder
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.downloads import download_folder
 from climate_pipeline.runtime.files import replacing
-from climate_pipeline.runtime.progress import log
+from climate_pipeline.runtime.progress import Progress, log
+from climate_pipeline.runtime.tables import split
 from climate_pipeline.settings import Ner
 
 _NUMBERS_AND_DATES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
@@ -43,11 +44,16 @@ def count_names(texts: Iterable[str], settings: Ner, runtime: Runtime) -> pd.Dat
         documents = _pipeline(settings.model).pipe(new, batch_size=128)
         return [orjson.dumps([(e.text, e.label_) for e in document.ents]) for document in documents]
 
+    def with_entities(shard: pd.DataFrame) -> pd.DataFrame:
+        texts = list(shard["text"])
+        return shard.assign(found=runtime.per_text("named entities", version, texts, recognise))
+
     sample = [topic_text(text)[:_MOST_CHARACTERS] for text in _sample(texts, settings.sample_size)]
-    found = runtime.per_text("named entities", version, sample, recognise)
+    shards, progress = split(pd.DataFrame({"text": sample})), Progress("NER, posts", len(sample))
     counts = Counter(
         (name, category)
-        for entities in found
+        for shard in runtime.map_shards(with_entities, shards, progress, wants_gpu=False)
+        for entities in shard["found"]
         for name, category in orjson.loads(entities)
         if category not in _NUMBERS_AND_DATES
     )
@@ -84,7 +90,7 @@ def _pipeline(model: str) -> Any:
     import spacy
 
     try:
-        source = _default_model() if model == _DEFAULT_MODEL else model
+        source = default_model() if model == _DEFAULT_MODEL else model
         nlp = spacy.load(source, exclude=_UNUSED_COMPONENTS)
     except OSError as error:
         raise PipelineError(f"The spaCy model '{model}' is not installed.") from error
@@ -93,7 +99,7 @@ def _pipeline(model: str) -> Any:
     return nlp
 
 
-def _default_model() -> Path:
+def default_model() -> Path:
     folder = download_folder() / _PACKAGE
     if not folder.exists():
         from rattler import Channel, Client

@@ -75,10 +75,10 @@ class TokenEmbedder:
         with (folder / "values.f16").open("wb") as values:
             for start in range(0, len(texts), _POSTS_AT_ONCE):
                 part = slice(start, start + _POSTS_AT_ONCE)
-                rows = self.embed(texts[part], affect_words[part])
+                with progress.part(len(texts[part])):
+                    rows = self.embed(texts[part], affect_words[part])
                 values.writelines(row.tobytes() for row in rows)
                 lengths += map(len, rows)
-                progress.advance(len(rows) // 2)
         np.save(folder / "offsets.npy", np.cumsum(lengths))
         (folder / "recipe.json").write_text(self.recipe.model_dump_json(), "utf-8")
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +18,29 @@ Item = TypeVar("Item", bound=Hashable)
 _SAVE_EVERY = 1024
 
 
+class Store:
+    """Results by key, in SQLite files. Without a file it keeps nothing."""
+
+    def __init__(self) -> None:
+        self.added = 0
+
+    def count(self) -> int:
+        """How many results it was given."""
+        return self.added
+
+    def get(self, file: Path | None, keys: list[bytes]) -> dict[bytes, bytes]:
+        with _opened(file) as database:
+            found = (database.execute("SELECT * FROM results WHERE key = ?", [key]) for key in keys)
+            return dict(chain.from_iterable(found))
+
+    def put(self, file: Path | None, results: dict[bytes, bytes]) -> None:
+        with _opened(file) as database:
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", results.items())
+        self.added += len(results)
+
+
 def remembered(
+    store: Store,
     file: Path | None,
     items: Sequence[Item],
     compute: Callable[[list[Item]], Sequence[bytes]],
@@ -25,19 +48,24 @@ def remembered(
 ) -> list[bytes]:
     """`compute`'s result for each item, computed once per distinct item and kept in `file`."""
     keys = {item: hashlib.blake2b(orjson.dumps(item), digest_size=16).digest() for item in items}
-    with closing(sqlite3.connect(file or ":memory:")) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
-        results: dict[Item, bytes] = {}
-        for item, key in keys.items():
-            if found := store.execute("SELECT value FROM results WHERE key = ?", [key]).fetchone():
-                results[item] = found[0]
-        new = [item for item in keys if item not in results]
-        progress = Progress(activity, len(new))
-        for start in range(0, len(new), _SAVE_EVERY):
-            part = new[start : start + _SAVE_EVERY]
-            results.update(zip(part, compute(part), strict=True))
-            with store:
-                rows = [(keys[item], results[item]) for item in part]
-                store.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
-            progress.advance(len(part))
-    return [results[item] for item in items]
+    results = store.get(file, list(keys.values()))
+    new = [item for item, key in keys.items() if key not in results]
+    progress = Progress(activity, len(new))
+    for start in range(0, len(new), _SAVE_EVERY):
+        part = new[start : start + _SAVE_EVERY]
+        with progress.part(len(part)):
+            computed = {keys[item]: value for item, value in zip(part, compute(part), strict=True)}
+        store.put(file, computed)
+        results |= computed
+    return [results[keys[item]] for item in items]
+
+
+@contextmanager
+def _opened(file: Path | None) -> Iterator[sqlite3.Connection]:
+    if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(file or ":memory:")) as database, database:
+        database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
+        # One transaction, or each look-up would take the file's lock anew.
+        database.execute("BEGIN")
+        yield database

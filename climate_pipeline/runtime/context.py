@@ -1,17 +1,19 @@
 """What every model needs around it: a device, a precision, pretrained weights and a cache."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
-from climate_pipeline.runtime.cache import Item, remembered
+from climate_pipeline.runtime.cache import Item, Store, remembered
 from climate_pipeline.runtime.files import value_digest
 from climate_pipeline.runtime.hub import Pretrained, fetch_pretrained
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.tables import SHARD_ROWS
 from climate_pipeline.settings import Compute
 
 if TYPE_CHECKING:
@@ -22,8 +24,9 @@ if TYPE_CHECKING:
 class Runtime:
     compute: Compute = Compute()
     cache_folder: Path | None = None
+    ray_address: str = ""
     models_used: set[str] = field(default_factory=set)
-    texts_computed: Counter[str] = field(default_factory=Counter)
+    store: Store = field(default_factory=Store)
 
     @cached_property
     def hardware(self) -> "Hardware":
@@ -36,6 +39,27 @@ class Runtime:
         self.models_used.add(model.name)
         return model
 
+    def map_shards(
+        self,
+        work: Callable[[pd.DataFrame], pd.DataFrame],
+        shards: Iterable[pd.DataFrame],
+        progress: Progress,
+        *,
+        wants_gpu: bool = True,
+    ) -> Iterator[pd.DataFrame]:
+        """`work`'s result for each shard, in order, from this process or from a Ray cluster."""
+        results: Iterator[pd.DataFrame] = map(work, shards)
+        if self.ray_address:
+            from climate_pipeline.runtime.cluster import map_on_cluster
+
+            results = map_on_cluster(work, shards, self, wants_gpu)
+        while True:
+            with progress.part(min(SHARD_ROWS, progress.total - progress.done)):
+                result = next(results, None)
+            if result is None:
+                return
+            yield result
+
     def per_text(
         self,
         activity: str,
@@ -44,17 +68,11 @@ class Runtime:
         compute: Callable[[list[Item]], Sequence[bytes]],
     ) -> list[bytes]:
         """Cached results. `version` holds all that they depend on besides the item."""
-
-        def counted(new: list[Item]) -> Sequence[bytes]:
-            self.texts_computed[activity] += len(new)
-            return compute(new)
-
         file = None
         if self.cache_folder:
-            self.cache_folder.mkdir(parents=True, exist_ok=True)
             digest = value_digest([version, self.compute.precision])
             file = self.cache_folder / f"{activity.replace(' ', '-')}-{digest}.sqlite"
-        return remembered(file, items, counted, activity)
+        return remembered(self.store, file, items, compute, activity)
 
     def vectors(
         self,

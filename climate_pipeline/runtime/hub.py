@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.downloads import download_folder
@@ -17,6 +18,10 @@ class Pretrained:
     name: str
     """name@revision, which finds the same weights again."""
     folder: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Sent to another node of a cluster, it finds the same weights there.
+        return fetch_pretrained, (self.name,)
 
 
 def fetch_pretrained(name: str) -> Pretrained:

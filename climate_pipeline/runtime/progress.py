@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 
 log = logging.getLogger("climate_pipeline")
@@ -12,24 +13,39 @@ log.addHandler(logging.NullHandler())
 log.propagate = False
 
 _SECONDS_BETWEEN_REPORTS = 5
+_report_share: ContextVar[Callable[[float], None] | None] = ContextVar("share", default=None)
 
 
 class Progress:
-    def __init__(self, activity: str, total: int | None = None) -> None:
-        self.activity, self.total, self.done = activity, total, 0
-        self.started = self.reported = time.monotonic()
+    """Inside a `part` of another, it moves that one on, so the time left is the whole task's."""
 
-    def advance(self, amount: int) -> None:
+    def __init__(self, activity: str, total: float) -> None:
+        self.activity, self.total, self.done = activity, total, 0.0
+        self.started = self.reported = time.monotonic()
+        self.report_share = _report_share.get()
+
+    def advance(self, amount: float) -> None:
         self.done += amount
-        now = time.monotonic()
-        if now - self.reported < _SECONDS_BETWEEN_REPORTS or self.done in (0, self.total):
+        self._report(self.done)
+
+    @contextmanager
+    def part(self, amount: float) -> Iterator[None]:
+        outside = _report_share.set(lambda share: self._report(self.done + share * amount))
+        try:
+            yield
+        finally:
+            _report_share.reset(outside)
+        self.advance(amount)
+
+    def _report(self, done: float) -> None:
+        if not 0 < done < self.total:
             return
-        self.reported = now
-        if self.total:
-            left = timedelta(seconds=round((now - self.started) * (self.total / self.done - 1)))
-            log.info(f"{self.activity}: {self.done:,} of {self.total:,}, {left} left")
-        else:
-            log.info(f"{self.activity}: {self.done:,}")
+        if self.report_share:
+            self.report_share(done / self.total)
+        elif (now := time.monotonic()) - self.reported >= _SECONDS_BETWEEN_REPORTS:
+            self.reported = now
+            left = timedelta(seconds=round((now - self.started) * (self.total / done - 1)))
+            log.info(f"{self.activity}: {done:,.0f} of {self.total:,.0f}, {left} left")
 
 
 @contextmanager

@@ -12,8 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from climate_pipeline.runtime.progress import Progress
-
 Shard: TypeAlias = pd.DataFrame | pa.RecordBatch
 Rows: TypeAlias = pd.DataFrame | Iterable[Shard]
 
@@ -52,14 +50,15 @@ def row_count(path: Path) -> int:
     return pq.read_metadata(path).num_rows
 
 
-def shards(
-    path: Path, columns: list[str], activity: str, size: int = SHARD_ROWS
-) -> Iterator[pd.DataFrame]:
-    progress = Progress(activity, row_count(path))
-    with pq.ParquetFile(path) as table:
-        for batch in table.iter_batches(size, columns=columns):
+def shards(path: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
+    # With its read-ahead, Arrow would hold on to all that it has read of the file.
+    with pq.ParquetFile(path, pre_buffer=False) as table:
+        for batch in table.iter_batches(SHARD_ROWS, columns=columns):
             yield batch.to_pandas()
-            progress.advance(len(batch))
+
+
+def split(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (rows.iloc[start : start + SHARD_ROWS] for start in range(0, len(rows), SHARD_ROWS))
 
 
 def query(sql: str, **values: Any) -> Iterator[pa.RecordBatch]:

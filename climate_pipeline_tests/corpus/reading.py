@@ -28,7 +28,7 @@ def read(folder, files, platform=None, filters=None, secret=b"secret", **setting
         rows = read_file(folder / name, name, FileSettings(**settings), platform)
         records.append(folder / f"records-{len(records)}")
         recorder = Recorder("study", secret, Filters(**filters or {}))
-        write_table(records[-1], recorder.batches(rows, "Reading"), schemas.RECORDS)
+        write_table(records[-1], recorder.batches(rows), schemas.RECORDS)
     tables = SimpleNamespace()
 
     def store(name, rows, schema):

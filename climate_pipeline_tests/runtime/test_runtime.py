@@ -4,7 +4,7 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.runtime.cache import remembered
+from climate_pipeline.runtime.cache import Store, remembered
 from climate_pipeline.runtime.device import choose_hardware
 from climate_pipeline.runtime.files import replacing
 from climate_pipeline.runtime.transformer import Tokenized, load_tokenizer, load_transformer
@@ -48,9 +48,11 @@ def test_an_interrupted_cache_keeps_its_finished_shards(tmp_path):
         return [item.encode() for item in new]
 
     with pytest.raises(KeyboardInterrupt):
-        remembered(tmp_path / "cache", items, compute, "Work")
+        remembered(Store(), tmp_path / "cache", items, compute, "Work")
     (tmp_path / "resumed").touch()
-    assert remembered(tmp_path / "cache", items, compute, "Work") == [i.encode() for i in items]
+    assert remembered(Store(), tmp_path / "cache", items, compute, "Work") == [
+        i.encode() for i in items
+    ]
     assert computed == items[:3000]
 
 

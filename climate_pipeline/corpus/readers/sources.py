@@ -15,10 +15,12 @@ import ftfy
 from backports import zstd
 
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.runtime.progress import Progress
 
 MAX_LINE = 32_000_000
 MAX_DOCUMENT = 256_000_000
 _HEAD_BYTES = 8_000_000
+_BUFFER_BYTES = 2**18
 # Reddit's dumps are compressed with a window of 2 GB, which zstd refuses unless told.
 _LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -81,15 +83,32 @@ def is_data(path: PurePosixPath | Path) -> bool:
 def sources(path: Path, name: str) -> Iterator[Source]:
     """The file, or each file in a zip archive."""
     if path.suffix.lower() != ".zip":
-        yield _decompressed(name, PurePosixPath(path.name), partial(path.open, "rb"))
+        yield _decompressed(name, PurePosixPath(path.name), partial(_opened, path))
         return
-    with zipfile.ZipFile(path) as archive:
+    with _opened(path) as file, zipfile.ZipFile(file) as archive:
         for member in sorted(archive.namelist()):
             if not member.endswith("/") and is_data(PurePosixPath(member)):
                 if archive.getinfo(member).flag_bits & 1:
                     raise PipelineError(f"{name} has a password. Unpack it first.")
                 opener = partial(archive.open, member)
                 yield _decompressed(f"{name}/{member}", PurePosixPath(member), opener)
+
+
+class _Watched(io.FileIO):
+    """Reports the bytes read, since how many rows a file holds is not known before its end."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.progress = Progress(f"Reading {path.name}, MB", path.stat().st_size / 1e6)
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer) or 0
+        self.progress.advance(size / 1e6)
+        return size
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return io.BufferedReader(_Watched(path), _BUFFER_BYTES)
 
 
 def _decompressed(name: str, path: PurePosixPath, opener: Callable[[], Any]) -> Source:
