@@ -1,6 +1,8 @@
 """The `climate-pipeline` command."""
 
+import gc
 import os
+import sqlite3
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -99,6 +101,8 @@ def score(
     ] = "",
 ) -> None:
     """Label one file. No study is needed."""
+    # Importing torch makes so many objects that collecting garbage among them takes a second.
+    gc.set_threshold(100_000)
     from climate_pipeline.commands.score import Options, score_file
     from climate_pipeline.settings import Compute
 
@@ -118,6 +122,9 @@ def main() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         app()
-    except (PipelineError, OSError) as error:
+    except (PipelineError, OSError, sqlite3.OperationalError) as error:
         say(f"Error: {error}", "red")
         sys.exit(1)
+    finally:
+        # Python would spend half a second on freeing what the system frees anyway.
+        gc.freeze()

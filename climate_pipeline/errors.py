@@ -1,6 +1,7 @@
 """The error that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -12,3 +13,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     nearest = get_close_matches(word, choices, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise PipelineError(
+            f"{error.name} is not installed. In the clone, run: "
+            f"pip install --constraint constraints.txt '.[{name}]'"
+        ) from error

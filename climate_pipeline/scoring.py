@@ -11,7 +11,7 @@ from climate_pipeline.corpus.language import is_readable, language_code
 from climate_pipeline.corpus.readers.columns import find_columns
 from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
-from climate_pipeline.corpus.text import repair
+from climate_pipeline.corpus.text import is_statement, repair
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.models.model import SHIPPED, Model, load_model
 from climate_pipeline.models.predictor import Predictor
@@ -144,9 +144,7 @@ def _fields(table: pd.DataFrame, task: Task, columns: Mapping[str, str]) -> pd.D
         rows[field] = texts if field in needed else texts.where(texts.str.strip() != "")
     if any(rows[field].str.len().max() > MAX_TEXT for field in needed):
         raise PipelineError(f"A text is over {MAX_TEXT:,} characters long.")
-    if task == "stance" and not all(
-        any(map(str.isalpha, value)) for value in rows["target"].dropna()
-    ):
+    if task == "stance" and not all(map(is_statement, rows["target"].dropna())):
         raise PipelineError("The column 'target' holds no statements. Pass columns={'target': ''}.")
     rows[needed] = rows[needed].map(repair).astype(str)
     return rows if task == "stance" else as_pairs(rows)

@@ -11,6 +11,7 @@ from climate_pipeline.findings.observations import topic_terms
 from climate_pipeline.findings.report import Report
 from climate_pipeline.findings.report_tables import EXPERIMENTS
 from climate_pipeline.findings.sheets import sheet, write_sheets
+from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.runtime.spreadsheet import write_csv
 from climate_pipeline.runtime.tables import query, row_count
 from climate_pipeline.schemas import Task
@@ -57,7 +58,8 @@ def exports(
 ) -> None:
     """The findings as CSV for a spreadsheet, and the reply network as GEXF for Gephi."""
     for table in (trends, entity_profiles, emotion_profiles, shareable_labels):
-        batches = query("FROM read_parquet($table)", table=table)
+        progress = Progress(f"Exporting {table.stem}, rows", row_count(table))
+        batches = progress.track(query("FROM read_parquet($table)", table=table))
         shards = (batch.to_pandas(integer_object_nulls=True).convert_dtypes() for batch in batches)
         write_csv(step.output / f"{table.stem}.csv", shards)
     if row_count(reply_network):

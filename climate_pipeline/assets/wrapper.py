@@ -11,7 +11,7 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from climate_pipeline.assets.ledger import Entry, Ledger, Provenance
+from climate_pipeline.assets.ledger import Entry, Ledger, Provenance, digests
 from climate_pipeline.assets.metadata import chart, column_schema, dagster_metadata, table_summary
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step
@@ -19,7 +19,7 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.experiments.costs import footprint
 from climate_pipeline.findings.charts import save_charts, saved_charts
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.files import file_digest, remove, replacing, value_digest, write_json
+from climate_pipeline.runtime.files import remove, replacing, value_digest, write_json
 from climate_pipeline.runtime.progress import following
 from climate_pipeline.runtime.tables import write_table
 from climate_pipeline.settings import Settings
@@ -55,11 +55,11 @@ def as_asset(stage: Stage, ledger: Ledger, settings: Settings) -> dg.AssetsDefin
 
 def shown_version(stage: Stage, study: Study, settings: Settings) -> str:
     """Dagster marks an asset as out of date only for its code version, so inputs go in there."""
-    files = [
-        # Hashing a dump here would hold up the UI.
-        (file.name, size if (size := file.stat().st_size) > 10**7 else file_digest(file))
-        for file in stage.files(study, settings)
-    ]
+    sizes = {file: file.stat().st_size for file in stage.files(study, settings)}
+    # Hashing a dump here would hold up the UI.
+    small = [file for file, size in sizes.items() if size <= 10**7]
+    hashes = dict(zip(small, digests(study, small) if small else (), strict=True))
+    files = [(file.name, hashes.get(file, size)) for file, size in sizes.items()]
     if not (stage.settings or files):
         return stage.version
     return f"{stage.version}+{value_digest([stage.settings_read(settings), files])[:8]}"

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import webbrowser
@@ -83,7 +84,7 @@ def _inputs(study: Study) -> object:
     try:
         settings = study.settings()
         return settings, [shown_version(stage, study, settings) for stage in STAGES]
-    except (PipelineError, OSError) as error:
+    except (PipelineError, OSError, sqlite3.OperationalError) as error:
         return str(error)
 
 

@@ -45,6 +45,11 @@ def duplicate_key(text: str) -> str:
     return _NOT_A_LETTER.sub("", words.lower())[:_KEY_LETTERS] or text
 
 
+def is_statement(target: str) -> bool:
+    """A column named `target` may hold class numbers instead."""
+    return any(map(str.isalpha, target))
+
+
 def without_hashtags(text: str, hashtags: Iterable[str]) -> str:
     for hashtag in hashtags:
         text = re.sub(rf"#{re.escape(hashtag.lstrip('#'))}\b", "", text, flags=re.IGNORECASE)

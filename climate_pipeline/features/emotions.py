@@ -28,11 +28,13 @@ class EmotionLabeller:
         self.preprocessing = preprocessing
 
     def label(self, texts: Iterable[str]) -> pd.DataFrame:
-        split = word_splitter(self.preprocessing)
-        found = [[word for word in split(text) if word in self.rows] for text in texts]
+        return self.label_words(map(word_splitter(self.preprocessing), texts))
+
+    def label_words(self, posts: Iterable[list[str]]) -> pd.DataFrame:
+        found = [[word for word in words if word in self.rows] for words in posts]
         sums = np.zeros((len(found), 2 * len(EMOTIONS)))
-        posts = np.repeat(np.arange(len(found)), [len(words) for words in found])
-        np.add.at(sums, posts, self.values[[self.rows[word] for words in found for word in words]])
+        rows = np.repeat(np.arange(len(found)), [len(words) for words in found])
+        np.add.at(sums, rows, self.values[[self.rows[word] for words in found for word in words]])
         presence, intensity = np.hsplit(sums, 2)
         labels = pd.DataFrame(presence > 0, columns=list(EMOTIONS))
         labels[INTENSITIES] = intensity

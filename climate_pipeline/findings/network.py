@@ -6,7 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from climate_pipeline.findings.templating import template
-from climate_pipeline.runtime.tables import query
+from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.tables import query, row_count
 from climate_pipeline.schemas import LABELS, Task
 
 
@@ -35,11 +36,12 @@ def reply_edges(observations: Path, replies: Path) -> Iterator[pa.RecordBatch]:
 def write_gexf(path: Path, edges: Path, observations: Path) -> None:
     """Streamed, since a graph library would hold millions of edges in memory."""
 
-    def rows(sql: str, **tables: Path) -> Iterator[dict]:
-        return (row for batch in query(sql, **tables) for row in batch.to_pylist())
+    def rows(batches: Iterator[pa.RecordBatch]) -> Iterator[dict]:
+        return (row for batch in batches for row in batch.to_pylist())
 
+    progress = Progress("Exporting the network, edges", row_count(edges))
     template("network.gexf").stream(
-        nodes=rows(_NODES, edges=edges, observations=observations),
-        edges=rows("FROM read_parquet($edges)", edges=edges),
+        nodes=rows(query(_NODES, edges=edges, observations=observations)),
+        edges=rows(progress.track(query("FROM read_parquet($edges)", edges=edges))),
         labels=LABELS,
     ).dump(str(path), "utf-8")

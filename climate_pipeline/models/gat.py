@@ -85,7 +85,7 @@ class ClimateSentGat(nn.Module):
         words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
         draws = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
         dropped = int(256 * self.dropout)
-        return values * ((draws >= dropped).view_as(values).to(values.dtype) / (1 - dropped / 256))
+        return values * draws.view_as(values).to(values.dtype).ge_(dropped).div_(1 - dropped / 256)
 
 
 def as_data(

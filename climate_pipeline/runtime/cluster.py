@@ -11,15 +11,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from climate_pipeline.errors import PipelineError
+from climate_pipeline.errors import PipelineError, needing_extra
 from climate_pipeline.runtime.cache import Store
 from climate_pipeline.settings import Compute
 
-try:
+with needing_extra("ray"):
     import ray
     import ray.data
-except ImportError as error:
-    raise PipelineError("A Ray cluster needs the extra: pip install '.[ray]'") from error
 
 if TYPE_CHECKING:
     from climate_pipeline.runtime.context import Runtime

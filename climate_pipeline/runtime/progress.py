@@ -2,10 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
+from typing import TypeVar
+
+Batch = TypeVar("Batch", bound=Sized)
 
 log = logging.getLogger("climate_pipeline")
 log.setLevel(logging.INFO)
@@ -27,6 +30,11 @@ class Progress:
     def advance(self, amount: float) -> None:
         self.done += amount
         self._report(self.done)
+
+    def track(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            yield batch
+            self.advance(len(batch))
 
     @contextmanager
     def part(self, amount: float) -> Iterator[None]:

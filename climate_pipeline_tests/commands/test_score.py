@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from climate_pipeline import score
 from climate_pipeline.cli import app
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.model import SHIPPED
+from climate_pipeline.runtime.tables import SHARD_ROWS
 from climate_pipeline.schemas import LABELS
 from climate_pipeline_tests.corpus.reading import lines
 
@@ -16,7 +19,7 @@ STANCE_COLUMNS = ["stance", "p_believe", "p_ambiguous", "p_deny"]
 
 
 def score_file(folder, content, *options, task="stance", name="in.csv"):
-    (folder / name).write_text(content)
+    (folder / name).write_text(content, errors="surrogateescape")
     arguments = ["score", folder / name, "--task", task, "-o", folder / "out.csv", *options]
     CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     return pd.read_csv(folder / "out.csv", dtype=str, keep_default_na=False)
@@ -85,6 +88,32 @@ def test_a_dumps_replies_find_their_parents(tmp_path):
         ["b", DENIAL, "disagree"],
         ["a", "", ""],
     ]
+
+
+def test_parents_are_found_across_shards_but_not_by_a_shared_id(tmp_path):
+    filler = [(f"n{number}", "", "Hm.") for number in range(SHARD_ROWS)]
+    rows = [("1", "last", "No, you are wrong."), ("2", "twice", "No."), *filler]
+    rows += [("twice", "", BELIEF), ("twice", "", DENIAL), ("last", "", DENIAL)]
+    table = pd.DataFrame(rows, columns=["id", "parent_id", "text"])
+    found = score_file(tmp_path, table.to_csv(index=False), task="agreement")
+    assert found[list(table)].equals(table)
+    assert list(found["agreement"]) == ["disagree"] + [""] * (len(table) - 1)
+    assert {file.name for file in tmp_path.iterdir()} == {"in.csv", "out.csv"}
+
+
+def test_a_row_in_another_encoding_keeps_its_place(tmp_path, monkeypatch):
+    monkeypatch.setattr("climate_pipeline.corpus.readers.sources._HEAD_BYTES", 9)
+    content = f"text\n{DENIAL}\nCaf\udce9\n{BELIEF}\n"
+    found = score_file(tmp_path, content)
+    assert list(found["text"]) == [DENIAL, "Caf?", BELIEF]
+    assert list(found["stance"]) == ["deny", "", "believe"]
+
+
+def test_a_cluster_without_the_extra_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.delitem(sys.modules, "climate_pipeline.runtime.cluster", raising=False)
+    with pytest.raises(PipelineError, match=r"\[ray\]"):
+        score([BELIEF], ray_address="auto")
 
 
 @pytest.mark.parametrize(

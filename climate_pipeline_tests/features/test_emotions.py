@@ -4,7 +4,9 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from nltk.tokenize import TweetTokenizer
 
+from climate_pipeline.corpus.text import model_input
 from climate_pipeline.features import emotions
 from climate_pipeline.features.emotions import EmotionLabeller, word_splitter
 from climate_pipeline.features.lexicon import lexicon_wheel, load_lexicon
@@ -33,6 +35,12 @@ def test_labels_equal_those_of_the_real_library(lexicon, monkeypatch):
         for name in EMOTIONS:
             expected = theirs.weighted_emotion_scores.get(name, 0)
             assert ours[f"{name}_intensity"] == pytest.approx(expected)
+
+
+def test_words_are_those_of_nltks_tokenizer():
+    texts = [*pd.read_csv(SAMPLE / TWEETS)["text"], "Don't :-( #panic, @sea &lt;3 well-being!!!!"]
+    expected = [TweetTokenizer().tokenize(model_input(text).lower()) for text in texts]
+    assert list(map(word_splitter("words"), texts)) == expected
 
 
 def test_a_wall_of_digits_does_not_stop_the_labelling(lexicon):

@@ -4,10 +4,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models import loop
 from climate_pipeline.models.calibration import calibrate, softmax
+from climate_pipeline.models.encoder import Encoder
 from climate_pipeline.models.job import Job, Session
 from climate_pipeline.models.lessons import LESSONS, teach
 from climate_pipeline.models.model import load_model, shipped_model, unseen
@@ -90,6 +92,36 @@ def test_resuming_equals_an_unbroken_run(trained_original, tmp_path, monkeypatch
     expected, found = load_model(whole.output), load_model(broken.output)
     for key, weight in expected.weights.items():
         np.testing.assert_allclose(found.weights[key], weight, atol=1e-4)
+
+
+def test_a_step_that_runs_out_of_memory_is_taken_in_parts(trained_original, tmp_path, monkeypatch):
+    def weights(folder):
+        run_job(job := job_for(trained_original, "agreement_encoder", folder, epochs=2))
+        return load_model(job.output).weights
+
+    def within_memory(encoder, inputs):
+        logits = forward(encoder, inputs)
+        if logits.requires_grad and len(logits) > 5:
+            # Midway through the backward pass, with the head's gradients already added.
+            encoder.network.pooler.dense.bias.register_hook(run_out_once())
+        return logits
+
+    def run_out_once():
+        errors = [torch.OutOfMemoryError()]
+
+        def hook(gradient):
+            if errors:
+                failures.append(errors.pop())
+                raise failures[-1]
+
+        return hook
+
+    expected, forward, failures = weights(tmp_path / "whole"), Encoder.forward, []
+    monkeypatch.setattr(Encoder, "forward", within_memory)
+    found = weights(tmp_path / "halved")
+    assert failures
+    for name in expected:
+        np.testing.assert_allclose(found[name], expected[name], atol=2e-3)
 
 
 def test_a_student_learns_from_its_teacher_and_from_no_held_out_text(trained_original, tmp_path):

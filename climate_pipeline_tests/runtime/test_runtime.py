@@ -1,13 +1,10 @@
-import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForSequenceClassification
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.cache import Store, remembered
 from climate_pipeline.runtime.device import choose_hardware
 from climate_pipeline.runtime.files import replacing
-from climate_pipeline.runtime.transformer import Tokenized, load_tokenizer, load_transformer
 from climate_pipeline.settings import Compute
 
 
@@ -21,21 +18,6 @@ def test_a_missing_device_is_an_error(monkeypatch):
 def test_bf16_is_chosen_only_where_it_is_native(monkeypatch, native, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     assert choose_hardware(Compute(device="cpu")).dtype == dtype
-
-
-@pytest.mark.parametrize("words", [1, 10, 100])
-def test_batches_and_trimmed_positions_give_the_librarys_results(tiny, runtime, words):
-    model = runtime.pretrained(tiny["nli"])
-    tokenizer, texts = load_tokenizer(model), ["the sea " * n for n in (words, 2 * words, 1)]
-    library = AutoModelForSequenceClassification.from_pretrained(model.folder).eval()
-    expected = [
-        library(**tokenizer(text, return_tensors="pt")).logits[0].detach() for text in texts
-    ]
-    ours = load_transformer(AutoModelForSequenceClassification, model, runtime.hardware)
-    found = Tokenized(tokenizer, texts, max_tokens=512).infer(
-        lambda inputs: ours(**inputs).logits, runtime.hardware.device
-    )
-    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_an_interrupted_cache_keeps_its_finished_shards(tmp_path):

@@ -11,6 +11,7 @@ from climate_pipeline.corpus.readers.dates import needs_order, parse_time, possi
 from climate_pipeline.corpus.readers.grid import Cells, Grid
 from climate_pipeline.corpus.readers.labels import MISSING, LabelReader
 from climate_pipeline.corpus.readers.post import Post, Row, Unreadable
+from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.schemas import LABELS, Task
 from climate_pipeline.settings import FileSettings
@@ -150,7 +151,7 @@ class TableReader:
         return parse_time(value, *self._day_first)
 
     def _target(self, value: str | None, line: int) -> str | None:
-        if value and not any(map(str.isalpha, value)):
+        if value and not is_statement(value):
             raise PipelineError(
                 f"{self.grid.name}, row {line}: the target '{value}' is not a statement. If the "
                 f"column is something else, leave it unread with {HOW_TO_MAP.format('target', '')}."

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.runtime.shortcuts import _AFTER_ATTENTION, finish_first_token_only
+from climate_pipeline.runtime.transformer import Tokenized, load_classifier, load_tokenizer
+
+CPU = torch.device("cpu")
+TEXTS = ["the sea is " * (number % 40) + "rising" for number in range(120)]
+
+
+@pytest.fixture
+def four_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(4)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize("name", ["nli", "sentiment"])
+def test_batches_side_by_side_give_the_librarys_results(tiny, runtime, four_threads, name):
+    model = runtime.pretrained(tiny[name])
+    tokenizer, ours = load_tokenizer(model), load_classifier(model, runtime.hardware)
+    library = transformers.AutoModelForSequenceClassification.from_pretrained(model.folder).eval()
+    expected = library(**tokenizer(TEXTS, padding=True, return_tensors="pt")).logits.detach()
+    found = Tokenized(tokenizer, TEXTS, max_tokens=512).infer(lambda x: ours(**x).logits, CPU)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert torch.get_num_threads() == 4
+
+
+@pytest.mark.parametrize("architecture", _AFTER_ATTENTION)
+def test_finishing_the_first_token_alone_keeps_logits_and_gradients(architecture):
+    torch.manual_seed(0)
+    size = {"vocab_size": 9, "hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(architecture, **size, initializer_range=0.3)
+    network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
+    tokens = torch.randint(2, 9, (3, 7))
+
+    def outputs():
+        logits = network(tokens).logits
+        return logits, torch.autograd.grad(logits.sum(), network.get_input_embeddings().weight)
+
+    expected = outputs()
+    finish_first_token_only(network)
+    assert network.base_model(tokens).last_hidden_state.shape == (3, 1, 8)
+    torch.testing.assert_close(outputs(), expected)
+
+
+def test_batches_are_halved_until_they_fit(tiny, runtime):
+    tokens = Tokenized(load_tokenizer(runtime.pretrained(tiny["nli"])), TEXTS, max_tokens=512)
+
+    def lengths_within(room):
+        def forward(inputs):
+            if inputs["input_ids"].numel() > room:
+                raise torch.OutOfMemoryError
+            return inputs["attention_mask"].sum(dim=1)
+
+        return tokens.infer(forward, CPU)
+
+    assert lengths_within(150) == list(tokens.lengths)
+    with pytest.raises(PipelineError, match="too little free memory"):
+        lengths_within(100)
