@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from climate_pipeline.corpus.text import model_input
 from climate_pipeline.errors import PipelineError
@@ -32,14 +33,13 @@ class EmotionLabeller:
 
     def label_words(self, posts: Iterable[list[str]]) -> pd.DataFrame:
         found = [[word for word in words if word in self.rows] for words in posts]
-        sums = np.zeros((len(found), 2 * len(EMOTIONS)))
-        rows = np.repeat(np.arange(len(found)), [len(words) for words in found])
-        np.add.at(sums, rows, self.values[[self.rows[word] for words in found for word in words]])
-        presence, intensity = np.hsplit(sums, 2)
-        labels = pd.DataFrame(presence > 0, columns=list(EMOTIONS))
-        labels[INTENSITIES] = intensity
+        rows = [self.rows[word] for words in found for word in words]
+        starts, shape = np.cumsum([0, *map(len, found)]), (len(found), len(self.rows))
+        sums = csr_array((np.ones(len(rows)), rows, starts), shape) @ self.values
+        presence, intensity = np.vsplit(sums.T, 2)
+        columns = dict(zip([*EMOTIONS, *INTENSITIES], [*(presence > 0), *intensity], strict=True))
         distinct = [list(dict.fromkeys(words)) for words in found]
-        return labels.assign(affect_words=pd.Series(distinct, dtype=object))
+        return pd.DataFrame(columns | {"affect_words": pd.Series(distinct, dtype=object)})
 
 
 @cache

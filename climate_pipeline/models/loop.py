@@ -1,6 +1,7 @@
-"""The one training loop: early stopping on validation, and a checkpoint after every epoch."""
+"""The one training loop: early stopping on validation, and checkpoints between epochs."""
 
 import json
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,9 @@ from climate_pipeline.runtime.memory import release_freed_memory
 from climate_pipeline.runtime.progress import Progress, log
 
 Weights = dict[str, torch.Tensor]
+
+# The GAT's epochs take less time than writing a checkpoint does.
+_SECONDS_BETWEEN_CHECKPOINTS = 1
 
 
 @dataclass
@@ -45,6 +49,7 @@ def fit(network: nn.Module, recipe: Recipe, session: Session) -> Weights:
     """Trains, or resumes training. Leaves the best epoch's weights in place and returns them."""
     weights: Weights = {name: p for name, p in network.named_parameters() if p.requires_grad}
     standing, best = _resume(weights, recipe.optimizer, session)
+    next_checkpoint = time.monotonic()
     while standing.epochs_done < min(recipe.epochs, standing.best_epoch + recipe.patience):
         network.train()
         loss = _train_epoch(weights, recipe, session, standing.epochs_done)
@@ -58,7 +63,9 @@ def fit(network: nn.Module, recipe: Recipe, session: Session) -> Weights:
         if score > standing.best_score:
             standing.best_epoch, standing.best_score = standing.epochs_done, score
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
-        _save(weights, best, recipe.optimizer, standing, session)
+        if time.monotonic() >= next_checkpoint:
+            _save(weights, best, recipe.optimizer, standing, session)
+            next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         log.info(
             f"{session.name}: epoch {standing.epochs_done}, loss {loss:.3f}, "
             f"validation macro-F1 {score:.3f}"
