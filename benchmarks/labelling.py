@@ -1,61 +1,54 @@
-"""Times labelling beside RoBERTa-base in a transformers pipeline, on distinct real texts.
+"""`score`, from Python and as a command, beside RoBERTa-base in a transformers pipeline."""
 
-Usage: python benchmarks/labelling.py [ROWS]
-"""
-
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
+import baselines
 import pandas as pd
-from real_posts import distinct_pairs, distinct_tweets
-from transformers import pipeline
+from real_posts import distinct_pairs, distinct_tweets, tweets_as_collected
+from timing import command_seconds, fp32, seconds, show, timed
 
 from climate_pipeline import score
+from climate_pipeline.corpus.text import repair
+from climate_pipeline.models.model import shipped_model
+from climate_pipeline.models.predictor import Predictor
+from climate_pipeline.settings import DEFAULT_TARGET
 
-BASELINE_ROWS = 96
-BATCH_SIZES = (1, 8, 32)
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+SMALL = 100
 
 
-def command_seconds(rows: pd.DataFrame, task: str) -> float:
+def _command(rows: pd.DataFrame, task: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(file := Path(folder, "in.csv"), index=False)
-        command = [sys.executable, "-m", "climate_pipeline", "score", file, "--task", task]
-        run = partial(subprocess.run, check=True, capture_output=True)
-        return seconds(lambda: run([*command, "-o", file.with_stem("out")]))
+        return command_seconds("score", file, "--task", task, "-o", file.with_stem("out"))
 
 
-def main(count: int = 4000) -> None:
-    # Its head is untrained, which does not change its speed.
-    baseline = pipeline("text-classification", "FacebookAI/roberta-base", truncation=True)
-    tables = {"stance": distinct_tweets(), "agreement": distinct_pairs()}
-    for (task, table), size in zip(tables.items(), (count, count // 4), strict=True):
-        rows = table.sample(size, random_state=0)
-        inputs = [
-            dict(zip(("text", "text_pair"), row, strict=False))
-            for row in rows[:BASELINE_ROWS].itertuples(index=False)
-        ]
-        fastest = min(seconds(partial(baseline, inputs, batch_size=size)) for size in BATCH_SIZES)
-        theirs = len(inputs) / fastest
-        score(rows[:10], task)
-        print(f"{task}: RoBERTa-base pipeline {theirs:.1f}/s")
-        for name, taken in {
-            "Python, model loaded": seconds(partial(score, rows, task)),
-            "score command, start-up included": command_seconds(rows, task),
-        }.items():
-            print(f"  {name}, {size:,} rows: {size / taken:.0f}/s, {size / taken / theirs:.1f}x")
-        print(f"  score command, 10 rows: {command_seconds(rows[:10], task):.1f} s")
+def _task(task: str, name: str, rows: pd.DataFrame) -> float:
+    """Gives the seconds per distinct row."""
+    each, start = baselines.labelling(task), baselines.labelling_start()
+    score(rows[-10:], task)
+    for count in (SMALL, len(rows)):
+        taken, labels = timed(score, rows[:count], task)
+        show(f"{name}, Python", count, each * count, taken, f"{count / taken:.0f} a second")
+    for count in (10, len(rows)):
+        show(f"{name}, command", count, start + each * count, _command(rows[:count], task))
+    plain, some = Predictor(shipped_model(task), fp32()), labels[: len(rows) // 2].dropna()
+    as_score_reads = some[list(rows)].map(repair).assign(target=DEFAULT_TARGET)
+    plain.label(as_score_reads[:10])
+    slower, exact = timed(plain.label, as_score_reads)
+    same = f"bf16 gives {(exact[task] == some[task]).mean():.2%} of these labels"
+    show(f"{name}, fp32", len(some), each * len(some), slower, same)
+    return taken / len(rows)
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def main() -> None:
+    show("`--help`", 0, None, command_seconds("--help"))
+    tweets = distinct_tweets()[["text"]][:5000]
+    each = _task("stance", "Tweets", tweets)
+    theirs = baselines.labelling("stance", links=False) * len(tweets)
+    show("Tweets, Python", len(tweets), theirs, each * len(tweets), "no links for the baseline")
+    collected = tweets_as_collected()[["text"]][:5000]
+    taken, note = seconds(score, collected), "against as many distinct tweets"
+    show("Tweets with duplicates", len(collected), each * len(collected), taken, note)
+    pairs = distinct_pairs()[["parent_text", "reply_text"]][:2000]
+    _task("agreement", "Pairs", pairs)
