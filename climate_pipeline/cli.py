@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sqlite3
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from climate_pipeline.commands.terminal import say
-from climate_pipeline.errors import PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError
 
 app = typer.Typer(
     help="Study climate talk on Reddit and X.",
@@ -122,7 +121,7 @@ def main() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         app()
-    except (PipelineError, OSError, sqlite3.OperationalError) as error:
+    except USER_ERRORS as error:
         say(f"Error: {error}", "red")
         sys.exit(1)
     finally:

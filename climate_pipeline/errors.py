@@ -1,5 +1,6 @@
 """The error that users are meant to read."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -7,6 +8,10 @@ from difflib import get_close_matches
 
 class PipelineError(Exception):
     """Something that the user can put right. Commands print its message without a traceback."""
+
+
+# A full or locked disk is the user's to put right too.
+USER_ERRORS = (PipelineError, OSError, sqlite3.OperationalError)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

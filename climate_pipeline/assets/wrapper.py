@@ -1,7 +1,6 @@
 """Makes a stage into a Dagster asset that skips unchanged work, which Dagster itself does not."""
 
 import inspect
-import sqlite3
 import time
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +14,7 @@ from climate_pipeline.assets.ledger import Entry, Ledger, Provenance, digests
 from climate_pipeline.assets.metadata import chart, column_schema, dagster_metadata, table_summary
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step
-from climate_pipeline.errors import PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError
 from climate_pipeline.experiments.costs import footprint
 from climate_pipeline.findings.charts import save_charts, saved_charts
 from climate_pipeline.runtime.context import Runtime
@@ -47,7 +46,7 @@ def as_asset(stage: Stage, ledger: Ledger, settings: Settings) -> dg.AssetsDefin
         try:
             with following(context.log.info):
                 return _materialize(stage, ledger, study.settings, train)
-        except (PipelineError, OSError, sqlite3.OperationalError) as error:
+        except USER_ERRORS as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 
     return asset
@@ -58,7 +57,7 @@ def shown_version(stage: Stage, study: Study, settings: Settings) -> str:
     sizes = {file: file.stat().st_size for file in stage.files(study, settings)}
     # Hashing a dump here would hold up the UI.
     small = [file for file, size in sizes.items() if size <= 10**7]
-    hashes = dict(zip(small, digests(study, small) if small else (), strict=True))
+    hashes = dict(zip(small, digests(study, small), strict=True))
     files = [(file.name, hashes.get(file, size)) for file, size in sizes.items()]
     if not (stage.settings or files):
         return stage.version

@@ -52,15 +52,18 @@ class Survey:
 
     def fields(self, row: Row) -> tuple[Any, ...]:
         post = row.post or Post(None)
+        text = repair(post.text or "")
         # A row in another encoding than its file holds bytes that are no text.
-        cells = json.dumps(_cells(row, self.task), ensure_ascii=False).encode(errors="replace")
+        cells = json.dumps(_cells(row, text, self.task), ensure_ascii=False).encode(
+            errors="replace"
+        )
         self.header |= dict.fromkeys(json.loads(cells))
         self.has_text |= post.text is not None
         self.has_parent |= bool(post.parent or post.parent_ref)
         self.has_target |= bool(post.target)
         return (
             cells.decode(),
-            repair(post.text or ""),
+            text,
             post.parent and repair(post.parent.text or ""),
             post.ref,
             post.parent_ref,
@@ -118,7 +121,7 @@ def output_cells(rows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     return pd.DataFrame(cells, rows.index, list(survey.header)).fillna("")
 
 
-def _cells(row: Row, task: Task) -> dict[str, Any]:
+def _cells(row: Row, text: str, task: Task) -> dict[str, Any]:
     """A table's own cells; for a platform's JSON, the fields that identify the post."""
     if row.cells is not None:
         return row.cells
@@ -133,4 +136,4 @@ def _cells(row: Row, task: Task) -> dict[str, Any]:
     # None stands for the parent's text, which may come later in the file.
     parent = {"parent_text": None} if task == "agreement" else {}
     identity = {name: str(value or "") for name, value in cells.items()}
-    return {**identity, **parent, "text": repair(post.text or "")}
+    return {**identity, **parent, "text": text}

@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import webbrowser
@@ -15,7 +14,7 @@ from climate_pipeline.assets.wrapper import shown_version
 from climate_pipeline.commands.instance import dagster_home
 from climate_pipeline.commands.terminal import say
 from climate_pipeline.definitions import STAGES, study_definitions
-from climate_pipeline.errors import PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError
 from climate_pipeline.study import STUDY_VARIABLE, Study
 
 _HOST = "127.0.0.1"
@@ -84,7 +83,7 @@ def _inputs(study: Study) -> object:
     try:
         settings = study.settings()
         return settings, [shown_version(stage, study, settings) for stage in STAGES]
-    except (PipelineError, OSError, sqlite3.OperationalError) as error:
+    except USER_ERRORS as error:
         return str(error)
 
 

@@ -47,6 +47,8 @@ def remembered(
     activity: str,
 ) -> list[bytes]:
     """`compute`'s result for each item, computed once per distinct item and kept in `file`."""
+    if not items:
+        return []
     keys = {item: hashlib.blake2b(orjson.dumps(item), digest_size=16).digest() for item in items}
     results = store.get(file, list(keys.values()))
     new = [item for item, key in keys.items() if key not in results]
