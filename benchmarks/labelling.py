@@ -9,10 +9,10 @@ from real_posts import distinct_pairs, distinct_tweets, tweets_as_collected
 from timing import command_seconds, fp32, seconds, show, timed
 
 from climate_pipeline import score
-from climate_pipeline.corpus.text import repair
+from climate_pipeline.corpus.repair import repair
 from climate_pipeline.models.model import shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.settings import DEFAULT_TARGET
+from climate_pipeline.questions import CLIMATE_CHANGE
 
 SMALL = 100
 
@@ -33,7 +33,7 @@ def _task(task: str, name: str, rows: pd.DataFrame) -> float:
     for count in (10, len(rows)):
         show(f"{name}, command", count, start + each * count, _command(rows[:count], task))
     plain, some = Predictor(shipped_model(task), fp32()), labels[: len(rows) // 2].dropna()
-    as_score_reads = some[list(rows)].map(repair).assign(target=DEFAULT_TARGET)
+    as_score_reads = some[list(rows)].map(repair).assign(target=CLIMATE_CHANGE)
     plain.label(as_score_reads[:10])
     slower, exact = timed(plain.label, as_score_reads)
     same = f"bf16 gives {(exact[task] == some[task]).mean():.2%} of these labels"

@@ -5,9 +5,9 @@ from functools import cache
 
 import pandas as pd
 
+from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.corpus.public import CORPORA
 from climate_pipeline.corpus.readers.post import Post
-from climate_pipeline.corpus.text import duplicate_key
 
 _TOPIC_WORDS = ("climate", "change", "global", "warming")
 

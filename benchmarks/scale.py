@@ -22,7 +22,7 @@ from backports import zstd
 from real_posts import distinct_pairs, distinct_tweets, varied
 from timing import COMMAND, stage_seconds, timed
 
-from climate_pipeline.runtime.tables import row_count
+from climate_pipeline.runtime.parquet import row_count
 from climate_pipeline.study import Study, create_study
 
 THREAD_SIZE = 50

@@ -23,11 +23,6 @@ app = typer.Typer(
 Folder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
 
 
-class Task(StrEnum):
-    stance = "stance"
-    agreement = "agreement"
-
-
 class Device(StrEnum):
     auto = "auto"
     cpu = "cpu"
@@ -82,7 +77,7 @@ def ui(
 @app.command()
 def score(
     file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A table or a dump.")],
-    task: Annotated[Task, Option(help="The stance of each post, or whether each reply agrees.")],
+    task: Annotated[str, Option(help="topic, stance, claim, agreement or a question of --model.")],
     output: Annotated[Path, Option("--output", "-o", help="The CSV file to write.")],
     target: Annotated[
         str | None, Option(help="What stance is about, if not climate change.")
@@ -110,7 +105,7 @@ def score(
     columns = dict(pair.split("=", 1) for pair in column or ())
     languages = [] if all_languages else ["en"]
     compute = Compute(device=device.value)
-    options = Options(task.value, target, model, columns, languages, compute, ray_address)
+    options = Options(task, target, model, columns, languages, compute, ray_address)
     score_file(file, output, options)
 
 

@@ -7,41 +7,48 @@ from typing import Any
 import dagster as dg
 
 from climate_pipeline.assets import (
+    audit,
     automation,
     corpus,
     documents,
     evaluation,
+    examples,
     experiments,
     features,
     findings,
     model_inputs,
     predictions,
+    sentiment,
     sources,
     training,
 )
 from climate_pipeline.assets.checks import all_checks
 from climate_pipeline.assets.ledger import Ledger
+from climate_pipeline.assets.materialize import as_asset
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import Stage
-from climate_pipeline.assets.wrapper import as_asset
+from climate_pipeline.settings import Settings
 from climate_pipeline.study import STUDY_VARIABLE, Study, create_study
 
 _MODULES = (
-    sources, corpus, features, model_inputs, training, predictions, evaluation, experiments,
-    findings, documents,
+    sources, corpus, examples, features, sentiment, model_inputs, training, predictions,
+    evaluation, experiments, audit, findings, documents,
 )  # fmt: skip
-STAGES = [
-    value for module in _MODULES for value in vars(module).values() if isinstance(value, Stage)
-]
+
+
+def study_stages(settings: Settings) -> list[Stage]:
+    return [stage for module in _MODULES for stage in module.stages(settings)]
 
 
 def study_definitions(
     study: Study, trainer: TrainingResource | None = None, **options: Any
 ) -> dg.Definitions:
-    settings, ledger = study.settings(), Ledger(study, STAGES)
+    settings = study.settings()
+    stages = study_stages(settings)
+    ledger = Ledger(study, stages)
     return dg.Definitions(
-        assets=[as_asset(stage, ledger, settings) for stage in STAGES],
-        asset_checks=all_checks(STAGES),
+        assets=[as_asset(stage, ledger, settings) for stage in stages],
+        asset_checks=all_checks(stages),
         jobs=automation.jobs(ledger, settings.experiments.enabled),
         schedules=[automation.schedule(ledger, settings.automation)],
         sensors=[automation.sensor(ledger, settings.automation)],

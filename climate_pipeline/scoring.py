@@ -11,14 +11,15 @@ from climate_pipeline.corpus.language import is_readable, language_code
 from climate_pipeline.corpus.readers.columns import find_columns
 from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
-from climate_pipeline.corpus.text import is_statement, repair
+from climate_pipeline.corpus.repair import repair
+from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.models.model import SHIPPED, Model, load_model
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.files import files_in
+from climate_pipeline.runtime.parquet import split
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import split
 from climate_pipeline.schemas import LABELS, TEXT_COLUMNS, Task
 from climate_pipeline.settings import Compute
 

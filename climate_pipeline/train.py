@@ -10,25 +10,26 @@ import pandas as pd
 from dagster_pipes import open_dagster_pipes
 
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.evaluation.breakdown import provenance, with_labels
 from climate_pipeline.evaluation.card import model_card
-from climate_pipeline.evaluation.tables import provenance, with_labels
 from climate_pipeline.models.fitting import train_calibrated
 from climate_pipeline.models.job import Job, Outcome, Session, Unsound, too_few_labels
 from climate_pipeline.models.lessons import LESSONS, teach
 from climate_pipeline.models.model import load_model, shipped_model, unseen
+from climate_pipeline.models.schemas import HELD_OUT
 from climate_pipeline.models.targets import validation_score
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.runtime.progress import following, log
-from climate_pipeline.runtime.tables import write_table
-from climate_pipeline.schemas import HELD_OUT, HELD_OUT_FILE
+from climate_pipeline.schemas import HELD_OUT_FILE
 
 
 def run_job(job: Job) -> Outcome:
     """Writes the job's models, and their predictions for held-out rows, to `job.output`."""
     if job.trainer == "experiments":
-        from climate_pipeline.experiments.conduct import conduct
+        from climate_pipeline.papers.run_experiments import run_experiments
 
-        return conduct(job)
+        return run_experiments(job)
     runtime, examples = Runtime(job.compute, job.cache), pd.read_parquet(job.examples)
     outcome = Outcome(device=runtime.hardware.device.type, provenance=provenance(examples))
     if job.settings.get("backbone") == "shipped":

@@ -11,7 +11,7 @@ import pandas as pd
 import tomlkit
 
 from climate_pipeline.assets.resources import TrainingResource
-from climate_pipeline.definitions import STAGES, study_definitions
+from climate_pipeline.definitions import study_definitions, study_stages
 from climate_pipeline.models.job import Job
 from climate_pipeline.study import TEMPLATES, Study, create_study
 from climate_pipeline.train import run_job
@@ -86,7 +86,11 @@ class Workbench:
     def run_models(self):
         """As `run`, but without the findings, whose charts take seconds."""
         return self.run(
-            assets=[s.name for s in STAGES if s.group not in ("findings", "experiments")]
+            assets=[
+                s.name
+                for s in study_stages(self.study.settings())
+                if s.group not in ("findings", "experiments")
+            ]
         )
 
     def table(self, name):

@@ -17,8 +17,8 @@ from climate_pipeline.assets.resources import TrainingResource
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.downloads import download_folder
+from climate_pipeline.runtime.parquet import SHARD_ROWS
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import SHARD_ROWS
 from climate_pipeline_tests.studies import SAMPLE, TWEETS, Workbench, command, wait_for
 
 pytestmark = pytest.mark.ray

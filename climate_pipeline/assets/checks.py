@@ -7,13 +7,13 @@ import dagster as dg
 import pandas as pd
 import pyarrow.parquet as pq
 
-from climate_pipeline.assets import corpus, evaluation, training
+from climate_pipeline.assets import corpus, evaluation, examples, training
 from climate_pipeline.assets.resources import StudyResource
 from climate_pipeline.assets.stage import Stage
 from climate_pipeline.corpus.splits import leaks
-from climate_pipeline.evaluation.tables import headline
+from climate_pipeline.evaluation.breakdown import headline
 from climate_pipeline.models.baselines import BASELINES
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import LABELS
 from climate_pipeline.study import Study
 
@@ -116,7 +116,7 @@ def all_checks(stages: list[Stage]) -> list[dg.AssetChecksDefinition]:
         *(_check(stage, unique_ids, blocks=True) for stage in (corpus.posts, corpus.replies)),
         _check(corpus.row_counts, few_rejected, warns=True),
         _check(corpus.labels, class_balance, warns=True),
-        _check(corpus.splits, no_leakage, blocks=True),
+        _check(examples.splits, no_leakage, blocks=True),
         *(_check(stage, sound) for stage in stages if stage.pool),
         _check(evaluation.evaluation, above_baseline, warns=True),
     ]

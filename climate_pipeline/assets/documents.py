@@ -3,19 +3,19 @@
 from pathlib import Path
 
 from climate_pipeline.assets.findings import GROUP
-from climate_pipeline.assets.stage import Step, stage
+from climate_pipeline.assets.stage import Stage, Step, stage
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.findings.methods import Methods
 from climate_pipeline.findings.network import write_gexf
 from climate_pipeline.findings.observations import topic_terms
-from climate_pipeline.findings.report import Report
-from climate_pipeline.findings.report_tables import EXPERIMENTS
 from climate_pipeline.findings.sheets import sheet, write_sheets
+from climate_pipeline.report.methods import Methods
+from climate_pipeline.report.page import Report
+from climate_pipeline.report.page_tables import EXPERIMENTS
+from climate_pipeline.runtime.parquet import query, row_count
 from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.runtime.spreadsheet import write_csv
-from climate_pipeline.runtime.tables import query, row_count
 from climate_pipeline.schemas import Task
-from climate_pipeline.settings import Audit, Findings
+from climate_pipeline.settings import Audit, Findings, Settings
 
 _REPORTED = (
     "posts", "labels", "row_counts", "rejected_rows", "evaluation", "model_quality",
@@ -96,3 +96,7 @@ def report(
     starts = {"stance": stance_start == "shipped", "agreement": agreement_start == "shipped"}
     methods = Methods(target, topic_terms(findings, target), step.models_of, starts)
     Report(tables, step.study.charts, methods, shows_examples).write(step.output)
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [audit_sample, exports, report]

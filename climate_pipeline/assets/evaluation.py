@@ -7,20 +7,22 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from climate_pipeline import schemas
 from climate_pipeline.assets.metadata import bar_chart, preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.assets.training import held_out
+from climate_pipeline.evaluation.breakdown import headline, per_subset, with_labels
 from climate_pipeline.evaluation.metrics import confusion_rows, coverage_rows, scores
-from climate_pipeline.evaluation.tables import headline, per_subset, with_labels
-from climate_pipeline.runtime.tables import Rows
+from climate_pipeline.evaluation.schemas import CONFUSION, COVERAGE, EVALUATION
+from climate_pipeline.models.schemas import HELD_OUT_LABELLED
+from climate_pipeline.runtime.parquet import Rows
 from climate_pipeline.schemas import Task
+from climate_pipeline.settings import Settings
 
 # A job for one platform leaves the other's models unbuilt.
 Maybe = Path | None
 
 
-@stage("results", schemas.HELD_OUT_LABELLED, version="1")
+@stage("results", HELD_OUT_LABELLED, version="1")
 def held_out_predictions(
     stance_examples: Maybe,
     agreement_examples: Maybe,
@@ -87,19 +89,23 @@ def _measured(
 evaluation = _measured(
     "evaluation",
     "One row per model, corpus, split and metric, with a bootstrap interval over groups.",
-    schemas.EVALUATION,
+    EVALUATION,
     scores,
     summary=_scores_summary,
 )
 confusion = _measured(
     "confusion",
     "One row per cell of each model's confusion matrix.",
-    schemas.CONFUSION,
+    CONFUSION,
     lambda rows, task, seed: confusion_rows(rows, task),
 )
 coverage = _measured(
     "coverage",
     "One row per model and tenth: its accuracy when only its most confident rows are kept.",
-    schemas.COVERAGE,
+    COVERAGE,
     lambda rows, task, seed: coverage_rows(rows, task),
 )
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [held_out_predictions, evaluation, confusion, coverage]

@@ -8,16 +8,24 @@ from pydantic_core import to_jsonable_python
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.assets.training import require_training, train
-from climate_pipeline.experiments import emotions, entities, tables
-from climate_pipeline.experiments.comparison import comparison
-from climate_pipeline.experiments.costs import run_costs
-from climate_pipeline.experiments.leakage import audit_table
-from climate_pipeline.experiments.store import RUNS_FILE, predictions_of, runs_of
 from climate_pipeline.features.graph import load_graph
-from climate_pipeline.findings import paper_figures as figures
-from climate_pipeline.runtime.tables import Rows
+from climate_pipeline.papers import emotions, entities, figures, schemas
+from climate_pipeline.papers.comparison import comparison
+from climate_pipeline.papers.costs import run_costs
+from climate_pipeline.papers.leakage import audit_table
+from climate_pipeline.papers.store import RUNS_FILE, predictions_of, runs_of
+from climate_pipeline.runtime.parquet import Rows
 from climate_pipeline.schemas import Task
-from climate_pipeline.settings import Compute, Emotions, Energy, Experiments, Gat, Sims, Tokens
+from climate_pipeline.settings import (
+    Compute,
+    Emotions,
+    Energy,
+    Experiments,
+    Gat,
+    Settings,
+    Sims,
+    Tokens,
+)
 
 GROUP = "experiments"
 _IF_ENABLED = {"enabled": "experiments.enabled", "community": "experiments.community"}
@@ -80,7 +88,7 @@ def _runs(folder: Path, experiment: str) -> pd.DataFrame:
 def _compared(paper: str, experiment: str, description: str) -> Stage:
     @stage(
         GROUP,
-        tables.COMPARISON,
+        schemas.COMPARISON,
         name=f"{paper}_{experiment}",
         description=f"{description} One row per variant, subset and metric.",
         version="1",
@@ -104,27 +112,27 @@ sims_preprocessing = _compared("sims", "preprocessing", "The paper's preprocessi
 sims_baselines = _compared("sims", "baselines", "SIMS beside its baselines, on each corpus.")
 
 
-@stage(GROUP, tables.CORPUS_STATISTICS, version="1", reads=_IF_ENABLED)
+@stage(GROUP, schemas.CORPUS_STATISTICS, version="1", reads=_IF_ENABLED)
 def gat_corpus(agreement_examples: Path, enabled: bool, community: str) -> Rows:
     """Table 1: one row per corpus and subreddit, with its pairs and the shares of their labels."""
     return entities.corpus_statistics(_require(enabled, agreement_examples), community)
 
 
-@stage(GROUP, tables.LEAKAGE_AUDIT, version="1", charts=figures.leakage_charts)
+@stage(GROUP, schemas.LEAKAGE_AUDIT, version="1", charts=figures.leakage_charts)
 def leakage_audit(gat_runs: Path, seed: int) -> Rows:
     """A diagnostic, not a result: one row for the paper's row-level split, and one for ours."""
     held_out = predictions_of(gat_runs, _runs(gat_runs, "leakage"))
     return audit_table(held_out.query("split == 'test'"), seed)
 
 
-@stage(GROUP, tables.ATTENTION, version="1", charts=figures.attention_charts)
+@stage(GROUP, schemas.ATTENTION, version="1", charts=figures.attention_charts)
 def gat_attention(gat_runs: Path) -> Rows:
     """Figure 2: one row per held-out pair, with the attention that the reply pays its parent."""
     whole = _runs(gat_runs, "comparison").drop_duplicates("corpus")
     return predictions_of(gat_runs, whole)
 
 
-@stage(GROUP, tables.LABELLED_MENTIONS, version="1", reads=_IF_ENABLED | {"is_on": "gat.is_on"})
+@stage(GROUP, schemas.LABELLED_MENTIONS, version="1", reads=_IF_ENABLED | {"is_on": "gat.is_on"})
 def labelled_mentions(
     step: Step,
     agreement_examples: Path,
@@ -145,14 +153,14 @@ def _mentions(path: Path) -> pd.DataFrame:
     return mentions
 
 
-@stage(GROUP, tables.ENTITY_ATTENTION, version="1", charts=figures.entity_attention_charts)
+@stage(GROUP, schemas.ENTITY_ATTENTION, version="1", charts=figures.entity_attention_charts)
 def gat_entity_attention(gat_attention: Path, labelled_mentions: Path) -> Rows:
     """Figure 5: one row per label and each of the ten entities most tied to it."""
     return entities.entity_attention(pd.read_parquet(gat_attention), _mentions(labelled_mentions))
 
 
 @stage(
-    GROUP, tables.ENTITY_LABELS, version="1", reads=_IF_ENABLED, charts=figures.entity_label_charts
+    GROUP, schemas.ENTITY_LABELS, version="1", reads=_IF_ENABLED, charts=figures.entity_label_charts
 )
 def gat_entities(agreement_examples: Path, labelled_mentions: Path, community: str) -> Rows:
     """Figures 3 and 4, Appendices A and B: one row per entity, with labels and sentiment."""
@@ -161,7 +169,7 @@ def gat_entities(agreement_examples: Path, labelled_mentions: Path, community: s
 
 
 @stage(
-    GROUP, tables.EMOTIONS_BY_STANCE, version="1", reads=_IF_ENABLED, charts=figures.emotion_charts
+    GROUP, schemas.EMOTIONS_BY_STANCE, version="1", reads=_IF_ENABLED, charts=figures.emotion_charts
 )
 def sims_emotions(stance_examples: Path, emotion_labels: Path, enabled: bool) -> Rows:
     """Table 1 and its supplement: one row per corpus, stance and emotion."""
@@ -169,14 +177,14 @@ def sims_emotions(stance_examples: Path, emotion_labels: Path, enabled: bool) ->
     return emotions.emotions_by_stance(rows)
 
 
-@stage(GROUP, tables.SIDE_TASKS, version="1")
+@stage(GROUP, schemas.SIDE_TASKS, version="1")
 def sims_side_tasks(sims_runs: Path, emotion_labels: Path) -> Rows:
     """One row per multi-task variant and head: how well it gives the lexicon's labels."""
     tested = predictions_of(sims_runs, _runs(sims_runs, "multi_task")).query("split == 'test'")
     return emotions.side_task_scores(tested.merge(pd.read_parquet(emotion_labels), on="uid"))
 
 
-@stage(GROUP, tables.SEARCH, version="1")
+@stage(GROUP, schemas.SEARCH, version="1")
 def sims_search(sims_runs: Path) -> Rows:
     """One row per setting that the search tried, best first. It never sees a test row."""
     trials = _runs(sims_runs, "search").groupby(["corpus", "variant"], as_index=False)
@@ -184,10 +192,35 @@ def sims_search(sims_runs: Path) -> Rows:
     return table.sort_values(["corpus", "validation"], ascending=[True, False])
 
 
-@stage(GROUP, tables.COSTS, version="1")
+@stage(GROUP, schemas.COSTS, version="1")
 def training_costs(gat_runs: Path, sims_runs: Path, energy: Energy) -> Rows:
     """One row per training run of the experiments, with its time, energy and CO2."""
     files = [file for folder in (gat_runs, sims_runs) for file in folder.glob(RUNS_FILE)]
     if not files:
         raise NotApplicable("no experiment was run")
     return run_costs(pd.concat(map(pd.read_parquet, files)), energy)
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [
+        gat_runs,
+        sims_runs,
+        gat_comparison,
+        gat_ablations,
+        gat_over_encoder,
+        sims_cross_validation,
+        sims_single_task,
+        sims_multi_task,
+        sims_preprocessing,
+        sims_baselines,
+        gat_corpus,
+        leakage_audit,
+        gat_attention,
+        labelled_mentions,
+        gat_entity_attention,
+        gat_entities,
+        sims_emotions,
+        sims_side_tasks,
+        sims_search,
+        training_costs,
+    ]

@@ -6,22 +6,34 @@ from typing import Any
 
 import pandas as pd
 
-from climate_pipeline import schemas
 from climate_pipeline.assets.metadata import bar_chart
-from climate_pipeline.assets.stage import NotApplicable, Step, stage
+from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.corpus.language import is_readable
 from climate_pipeline.corpus.text import without_hashtags
 from climate_pipeline.features.emotions import EmotionLabeller
 from climate_pipeline.features.entities import entity_list
 from climate_pipeline.features.ner import count_names
+from climate_pipeline.features.schemas import (
+    EMOTION_LABELS,
+    ENTITIES,
+    NAMED_ENTITIES,
+    SENTENCE_EMBEDDINGS,
+)
 from climate_pipeline.features.sentences import SentenceEmbedder
-from climate_pipeline.features.sentiment import SnippetScorer, sentiment_by_pair
+from climate_pipeline.runtime.parquet import Rows, row_count, shards
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import Rows, query_frame, row_count, shards
-from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment
+from climate_pipeline.schemas import EMOTIONS
+from climate_pipeline.settings import (
+    Compute,
+    Emotions,
+    Entities,
+    Ner,
+    Sentences,
+    Settings,
+)
 
 
-def _texts(
+def readable_texts(
     posts: Path, languages: Sequence[str], hashtags: Sequence[str]
 ) -> Iterator[pd.DataFrame]:
     if not row_count(posts):
@@ -34,16 +46,16 @@ def _texts(
     return map(as_read, shards(posts, ["uid", "text", "language"]))
 
 
-@stage("features", schemas.NAMED_ENTITIES, version="2")
+@stage("features", NAMED_ENTITIES, version="2")
 def named_entities(
     step: Step, posts: Path, ner: Ner, languages: list[str], query_hashtags: list[str]
 ) -> Rows:
     """One row per name and category that spaCy finds in a sample of posts. No numbers or dates."""
-    texts = _texts(posts, languages, query_hashtags)
+    texts = readable_texts(posts, languages, query_hashtags)
     return count_names((text for shard in texts for text in shard["text"]), ner, step.runtime)
 
 
-@stage("features", schemas.ENTITIES, version="1")
+@stage("features", ENTITIES, version="1")
 def climate_entities(named_entities: Path, entity_curation: Path, entities: Entities) -> Rows:
     """One row per entity: NER's frequent names and core climate terms, shaped by entities.csv."""
     return entity_list(pd.read_parquet(named_entities), pd.read_parquet(entity_curation), entities)
@@ -54,46 +66,12 @@ def aliases_in(entities: Path) -> dict[str, list[str]]:
     return dict(sorted(zip(table["entity"], map(list, table["aliases"]), strict=True)))
 
 
-def _mention_chart(path: Path) -> dict[str, Any]:
-    sql = "SELECT entity, count(*) AS n FROM read_parquet($path) GROUP BY 1 ORDER BY 2 DESC, 1"
-    counts = query_frame(sql, path=path).set_index("entity")["n"].head(15)
-    return {"chart": bar_chart(counts, "Mentions")} if len(counts) else {}
-
-
-@stage("features", schemas.SNIPPET_SENTIMENT, version="2", summary=_mention_chart)
-def snippet_sentiment(
-    step: Step,
-    posts: Path,
-    climate_entities: Path,
-    sentiment: Sentiment,
-    languages: list[str],
-    query_hashtags: list[str],
-    compute: Compute,
-) -> Rows:
-    """One row per mention of an entity, with the sentiment of the characters around it."""
-    texts = _texts(posts, languages, query_hashtags)
-    scorer = SnippetScorer(aliases_in(climate_entities), sentiment, step.runtime)
-    return step.runtime.map_shards(
-        lambda shard: scorer.mentions(shard["uid"], shard["text"]),
-        texts,
-        Progress("Sentiment, posts", row_count(posts)),
-    )
-
-
-@stage("features", schemas.PAIR_SENTIMENT, version="1")
-def pair_sentiment(snippet_sentiment: Path, replies: Path) -> Rows:
-    """One row per pair and entity that either side mentions. The other side counts as neutral."""
-    if not row_count(replies):
-        raise NotApplicable("there are no replies")
-    return sentiment_by_pair(snippet_sentiment, replies)
-
-
 def _emotion_chart(path: Path) -> dict[str, Any]:
-    shares = pd.read_parquet(path, columns=list(schemas.EMOTIONS)).mean().dropna()
+    shares = pd.read_parquet(path, columns=list(EMOTIONS)).mean().dropna()
     return {"chart": bar_chart(shares, "Share of posts with a word for")} if len(shares) else {}
 
 
-@stage("features", schemas.EMOTION_LABELS, version="1", summary=_emotion_chart)
+@stage("features", EMOTION_LABELS, version="1", summary=_emotion_chart)
 def emotion_labels(
     step: Step,
     posts: Path,
@@ -103,7 +81,7 @@ def emotion_labels(
     query_hashtags: list[str],
 ) -> Rows:
     """One row per post: its affect words, and the presence and intensity of eight emotions."""
-    texts = _texts(posts, languages, query_hashtags)
+    texts = readable_texts(posts, languages, query_hashtags)
     labeller = EmotionLabeller(pd.read_parquet(nrc_lexicon), emotions.preprocessing)
     return step.runtime.map_shards(
         lambda shard: labeller.label(shard["text"]).assign(uid=shard["uid"]),
@@ -113,7 +91,7 @@ def emotion_labels(
     )
 
 
-@stage("features", schemas.SENTENCE_EMBEDDINGS, version="1")
+@stage("features", SENTENCE_EMBEDDINGS, version="1")
 def sentence_embeddings(
     step: Step,
     posts: Path,
@@ -123,10 +101,19 @@ def sentence_embeddings(
     compute: Compute,
 ) -> Rows:
     """One row per post, with its Sentence-BERT vector."""
-    texts = _texts(posts, languages, query_hashtags)
+    texts = readable_texts(posts, languages, query_hashtags)
     embedder = SentenceEmbedder(sentences.model, step.runtime)
     return step.runtime.map_shards(
         lambda shard: shard[["uid"]].assign(embedding=list(embedder.embed(shard["text"]))),
         texts,
         Progress("Embeddings, posts", row_count(posts)),
     )
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [
+        named_entities,
+        climate_entities,
+        emotion_labels,
+        sentence_embeddings,
+    ]

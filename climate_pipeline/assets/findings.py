@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from climate_pipeline.assets.stage import NotApplicable, Step, stage
-from climate_pipeline.findings import emotions, entities, quality, tables
+from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
+from climate_pipeline.findings import emotions, entities, quality, schemas
 from climate_pipeline.findings.network import reply_edges
 from climate_pipeline.findings.observations import observe, topic_terms
-from climate_pipeline.findings.profile_charts import emotion_charts, entity_charts
-from climate_pipeline.findings.trend_charts import trend_charts
 from climate_pipeline.findings.trends import share_trends
-from climate_pipeline.runtime.tables import Rows, query, row_count
-from climate_pipeline.settings import Findings
+from climate_pipeline.report.profile_charts import emotion_charts, entity_charts
+from climate_pipeline.report.trend_charts import trend_charts
+from climate_pipeline.runtime.parquet import Rows, query, row_count
+from climate_pipeline.settings import Findings, Settings
 
 GROUP = "findings"
 
@@ -32,7 +32,7 @@ def _require(observations: Path) -> None:
         raise NotApplicable("no post has a label")
 
 
-@stage(GROUP, tables.OBSERVATIONS, version="1")
+@stage(GROUP, schemas.OBSERVATIONS, version="1")
 def observations(
     posts: Path,
     labels: Path,
@@ -47,13 +47,13 @@ def observations(
     return observe(findings, target, posts, labels, stance_predictions, agreement_predictions)
 
 
-@stage(GROUP, tables.TRENDS, version="1", charts=trend_charts)
+@stage(GROUP, schemas.TRENDS, version="1", charts=trend_charts)
 def trends(step: Step, observations: Path, audit_labels: Path, target: str) -> Rows:
     """One row per label, group and period: its share, with and without retweets."""
     _require(observations)
     table = share_trends(observations, audit_labels, target)
     whole = table.query("by == 'all' and period == 'all' and retweets == 'with'")
-    used = whole.drop_duplicates(["task", "corpus"]).query(f"method == '{tables.CORRECTED}'")
+    used = whole.drop_duplicates(["task", "corpus"]).query(f"method == '{schemas.CORRECTED}'")
     if unused := row_count(audit_labels) - used["audit_labels"].sum():
         step.notes.append(
             f"{unused:,} audit labels do not correct an overall share. That takes 30 labels for "
@@ -62,7 +62,7 @@ def trends(step: Step, observations: Path, audit_labels: Path, target: str) -> R
     return table
 
 
-@stage(GROUP, tables.POST_EMOTIONS, version="1")
+@stage(GROUP, schemas.POST_EMOTIONS, version="1")
 def post_emotions(
     emotion_labels: Path,
     nrc_lexicon: Path,
@@ -78,21 +78,21 @@ def post_emotions(
     )
 
 
-@stage(GROUP, tables.EMOTION_PROFILES, version="1", charts=emotion_charts)
+@stage(GROUP, schemas.EMOTION_PROFILES, version="1", charts=emotion_charts)
 def emotion_profiles(observations: Path, post_emotions: Path) -> Rows:
     """One row per stance, period and emotion: how common it is, and how intense."""
     _require(observations)
     return emotions.emotion_profiles(observations, post_emotions)
 
 
-@stage(GROUP, tables.ENTITY_PROFILES, version="1", charts=entity_charts)
+@stage(GROUP, schemas.ENTITY_PROFILES, version="1", charts=entity_charts)
 def entity_profiles(observations: Path, snippet_sentiment: Path, post_emotions: Path) -> Rows:
     """One row per entity, with and without retweets: stances, disagreement, sentiment, emotions."""
     _require(observations)
     return entities.entity_profiles(observations, snippet_sentiment, post_emotions)
 
 
-@stage(GROUP, tables.REPLY_NETWORK, version="1")
+@stage(GROUP, schemas.REPLY_NETWORK, version="1")
 def reply_network(observations: Path, replies: Path) -> Rows:
     """One row per author and other author that they answer, signed by agreement."""
     if not row_count(replies):
@@ -100,16 +100,29 @@ def reply_network(observations: Path, replies: Path) -> Rows:
     return reply_edges(observations, replies)
 
 
-@stage(GROUP, tables.SHAREABLE_LABELS, version="1")
+@stage(GROUP, schemas.SHAREABLE_LABELS, version="1")
 def shareable_labels(observations: Path) -> Rows:
     """One row per post that has an id, with the models' labels and no text, author or time."""
     _require(observations)
     return query(_SHAREABLE, observations=observations)
 
 
-@stage(GROUP, tables.MODEL_QUALITY, version="1", charts=quality.quality_charts)
+@stage(GROUP, schemas.MODEL_QUALITY, version="1", charts=quality.quality_charts)
 def model_quality(held_out_predictions: Path, observations: Path) -> Rows:
     """One row per true label, predicted label and confidence, for the models that were chosen."""
     if not row_count(held_out_predictions):
         raise NotApplicable("no labelled rows are held out")
     return quality.model_quality(held_out_predictions, observations)
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [
+        observations,
+        trends,
+        post_emotions,
+        emotion_profiles,
+        entity_profiles,
+        reply_network,
+        shareable_labels,
+        model_quality,
+    ]

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from climate_pipeline.corpus.text import without_user_names
-from climate_pipeline.findings.charts import render
-from climate_pipeline.findings.plots import bars
+from climate_pipeline.corpus.privacy import without_user_names
+from climate_pipeline.report.charts import render
+from climate_pipeline.report.plots import bars
 
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 160

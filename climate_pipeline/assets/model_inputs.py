@@ -5,23 +5,33 @@ from typing import Any
 
 import pandas as pd
 
-from climate_pipeline import schemas
 from climate_pipeline.assets.features import aliases_in
-from climate_pipeline.assets.stage import Step, stage
+from climate_pipeline.assets.stage import Stage, Step, stage
 from climate_pipeline.assets.training import require_training
 from climate_pipeline.features.entities import entity_list
-from climate_pipeline.features.graph import GraphRecipe, build_graph, load_graph, save_graph
+from climate_pipeline.features.graph import GraphSettings, build_graph, load_graph, save_graph
 from climate_pipeline.features.ner import count_names
+from climate_pipeline.features.schemas import ENTITIES
 from climate_pipeline.features.tokens import TokenEmbedder, load_tokens
 from climate_pipeline.models.predictor import text_pairs
-from climate_pipeline.runtime.tables import Rows, query
-from climate_pipeline.settings import Compute, Emotions, Entities, Ner, Sentences, Sentiment, Tokens
+from climate_pipeline.models.schemas import AFFECT_EXAMPLES
+from climate_pipeline.runtime.parquet import Rows, query
+from climate_pipeline.settings import (
+    Compute,
+    Emotions,
+    Entities,
+    Ner,
+    Sentences,
+    Sentiment,
+    Settings,
+    Tokens,
+)
 
 _GROUP = "model_inputs"
 _FOR_GAT, _FOR_SIMS = {"is_on": "gat.is_on"}, {"is_on": "sims.is_on"}
 
 
-@stage(_GROUP, schemas.ENTITIES, version="2", reads=_FOR_GAT)
+@stage(_GROUP, ENTITIES, version="2", reads=_FOR_GAT)
 def pair_entities(
     step: Step,
     agreement_examples: Path,
@@ -64,7 +74,7 @@ def reply_graph(
     """A node per comment, with embedding and entity sentiment, and an edge per labelled pair."""
     require_training(agreement_examples, is_on)
     pairs, runtime = pd.read_parquet(agreement_examples), step.runtime
-    recipe = GraphRecipe(
+    recipe = GraphSettings(
         sentence_model=runtime.pretrained(sentences.model).name,
         sentiment=Sentiment(
             model=runtime.pretrained(sentiment.model).name, window=sentiment.window
@@ -75,7 +85,7 @@ def reply_graph(
     save_graph(build_graph(pairs, texts, recipe, runtime), recipe, step.output)
 
 
-@stage(_GROUP, schemas.AFFECT_EXAMPLES, version="1", reads=_FOR_SIMS)
+@stage(_GROUP, AFFECT_EXAMPLES, version="1", reads=_FOR_SIMS)
 def affect_examples(stance_examples: Path, emotion_labels: Path, is_on: bool) -> Rows:
     """One row per stance example, with the emotion labels that SIMS learns beside it."""
     require_training(stance_examples, is_on)
@@ -114,3 +124,7 @@ def token_embeddings(
     texts = [text for text, _ in text_pairs(rows, "stance", query_hashtags)]
     embedder = TokenEmbedder(tokens, emotions.preprocessing, step.runtime)
     embedder.save(texts, list(rows["affect_words"]), step.output)
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [pair_entities, reply_graph, affect_examples, token_embeddings]

@@ -5,20 +5,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from climate_pipeline import schemas
-from climate_pipeline.assets.stage import NotApplicable, Step, stage
+from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.assets.training import held_out, shipped_files
 from climate_pipeline.corpus.language import is_readable
 from climate_pipeline.corpus.threads import own_rows, shards_with_ancestors
+from climate_pipeline.evaluation.breakdown import provenance, with_labels
 from climate_pipeline.evaluation.choice import SHIPPED, choose_model
-from climate_pipeline.evaluation.tables import provenance, with_labels
 from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
+from climate_pipeline.models.schemas import PREDICTIONS
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.parquet import Rows, query_frame, row_count, shards
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import Rows, query_frame, row_count, shards
 from climate_pipeline.schemas import TEXT_COLUMNS, Task
-from climate_pipeline.settings import Compute
+from climate_pipeline.settings import Compute, Settings
 
 # The job that scores without training may run before any model was trained.
 Trained = Path | None
@@ -26,7 +26,7 @@ Trained = Path | None
 
 @stage(
     "results",
-    schemas.PREDICTIONS["stance"],
+    PREDICTIONS["stance"],
     version="1",
     files=lambda study, settings: shipped_files("stance"),
 )
@@ -53,7 +53,7 @@ def stance_predictions(
 
 @stage(
     "results",
-    schemas.PREDICTIONS["agreement"],
+    PREDICTIONS["agreement"],
     version="1",
     files=lambda study, settings: shipped_files("agreement"),
 )
@@ -122,8 +122,12 @@ def _predictions(
             for corpus, rows in readable.groupby("corpus")
         ]
         labelled = own_rows(shard.join(pd.concat(labels)) if labels else shard)
-        return labelled.assign(target=target).reindex(columns=schemas.PREDICTIONS[task].names)
+        return labelled.assign(target=target).reindex(columns=PREDICTIONS[task].names)
 
     reads_threads = any(predictor.reads_threads for _, predictor in models.values())
     parts = (shards_with_ancestors if reads_threads else shards)(table, columns)
     return runtime.map_shards(label, parts, Progress(f"Labelling {table.stem}", row_count(table)))
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [stance_predictions, agreement_predictions]

@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 
-from climate_pipeline import schemas
 from climate_pipeline.assets.ledger import digests
 from climate_pipeline.assets.metadata import preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
@@ -19,10 +18,13 @@ from climate_pipeline.corpus.readers.files import read_file
 from climate_pipeline.corpus.readers.post import Row
 from climate_pipeline.corpus.readers.sources import is_data
 from climate_pipeline.corpus.records import Recorder
+from climate_pipeline.corpus.schemas import RECORDS
 from climate_pipeline.features.curation import read_curation
 from climate_pipeline.features.lexicon import load_lexicon
+from climate_pipeline.features.schemas import CURATION, LEXICON
 from climate_pipeline.runtime.files import files_in, remove, replacing, value_digest
-from climate_pipeline.runtime.tables import query_frame, write_table
+from climate_pipeline.runtime.parquet import query_frame, write_table
+from climate_pipeline.schemas import OWN_CORPUS
 from climate_pipeline.settings import FileSettings, Filters, Settings
 from climate_pipeline.study import Study
 
@@ -71,7 +73,7 @@ def _platform_files(name: str, is_reddit: bool, description: str) -> Stage:
             settings = next((files[key] for key in files if fnmatch(inside, key)), FileSettings())
             rows = partial(read_file, path, f"raw/{inside}", settings, _platform(study, path))
             version = [digest, settings.model_dump()]
-            shards.append(_recorded(step, schemas.OWN_CORPUS, inside, version, rows, filters))
+            shards.append(_recorded(step, OWN_CORPUS, inside, version, rows, filters))
         _publish(step, shards, "there are no such files")
 
     return build
@@ -106,13 +108,13 @@ def _curation_file(study: Study, settings: Settings | None = None) -> list[Path]
     return files_in(study.root / "entities.csv")
 
 
-@stage("sources", schemas.CURATION, version="1", files=_curation_file)
+@stage("sources", CURATION, version="1", files=_curation_file)
 def entity_curation(step: Step) -> list[pd.DataFrame]:
     """One row per line of entities.csv: what to keep, drop, add or merge."""
     return [read_curation(file) for file in _curation_file(step.study)]
 
 
-@stage("sources", schemas.LEXICON, version="1")
+@stage("sources", LEXICON, version="1")
 def nrc_lexicon() -> pd.DataFrame:
     """One row per word and emotion of the NRC lexicon. For research only; do not pass it on."""
     return load_lexicon()
@@ -137,7 +139,7 @@ def _recorded(
     if not shard.exists():
         batches = Recorder(corpus, secret, filters).batches(rows())
         with replacing(shard) as draft:
-            write_table(draft, batches, schemas.RECORDS)
+            write_table(draft, batches, RECORDS)
     return shard
 
 
@@ -147,5 +149,9 @@ def _publish(step: Step, shards: list[Path], why_empty: str) -> None:
     for number, shard in enumerate(shards):
         shutil.copyfile(shard, step.output / f"{number:06}.parquet")
     if not shards:
-        write_table(step.output / "empty.parquet", [], schemas.RECORDS)
+        write_table(step.output / "empty.parquet", [], RECORDS)
         raise NotApplicable(why_empty)
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [reddit_files, tweet_files, public_corpora, entity_curation, nrc_lexicon]

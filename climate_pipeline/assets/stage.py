@@ -7,7 +7,6 @@ Its parameters are all that it may read, and so all that can make it out of date
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic_core import to_jsonable_python
 
-from climate_pipeline.findings.charts import Chart
+from climate_pipeline.report.charts import Chart
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import Study
@@ -76,9 +75,7 @@ class Stage:
         return study.charts / self.name
 
     def settings_read(self, settings: Settings) -> dict[str, Any]:
-        return to_jsonable_python(
-            {name: attrgetter(name)(settings) for name in self.settings.values()}
-        )
+        return to_jsonable_python({name: settings.at(name) for name in self.settings.values()})
 
 
 def stage(

@@ -11,10 +11,12 @@ from climate_pipeline.models.baselines import baseline_predictions
 from climate_pipeline.models.job import Outcome, too_few_labels
 from climate_pipeline.models.model import SHIPPED, shipped_model, unseen
 from climate_pipeline.models.predictor import Predictor
+from climate_pipeline.models.schemas import HELD_OUT
 from climate_pipeline.runtime.files import files_in, write_json
-from climate_pipeline.runtime.tables import write_table
-from climate_pipeline.schemas import HELD_OUT, HELD_OUT_FILE, Task
-from climate_pipeline.settings import Compute, Encoder, Gat, Settings, Sims, Teacher, Training
+from climate_pipeline.runtime.parquet import write_table
+from climate_pipeline.schemas import HELD_OUT_FILE, Task
+from climate_pipeline.settings import Compute, Encoder, Gat, Settings, Sims, Teacher
+from climate_pipeline.settings.models import Training
 from climate_pipeline.study import Study
 
 OUTCOME_FILE = "outcome.json"
@@ -220,3 +222,17 @@ def _shipped(task: Task) -> Stage:
 
 
 shipped_stance, shipped_agreement = _shipped("stance"), _shipped("agreement")
+
+
+def stages(settings: Settings) -> list[Stage]:
+    return [
+        climatesent_gat,
+        sims,
+        stance_teacher,
+        agreement_teacher,
+        stance_encoder,
+        agreement_encoder,
+        baselines,
+        shipped_stance,
+        shipped_agreement,
+    ]

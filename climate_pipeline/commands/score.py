@@ -18,9 +18,9 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.files import replacing
+from climate_pipeline.runtime.parquet import row_count, shards
 from climate_pipeline.runtime.progress import Progress, following
 from climate_pipeline.runtime.spreadsheet import as_spreadsheet_text
-from climate_pipeline.runtime.tables import row_count, shards
 from climate_pipeline.schemas import Task
 from climate_pipeline.scoring import label_rows, model_for, with_new_columns
 from climate_pipeline.settings import Compute, FileSettings

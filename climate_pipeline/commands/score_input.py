@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from climate_pipeline.commands.terminal import say
 from climate_pipeline.corpus.readers.post import Post, Row
-from climate_pipeline.corpus.text import repair
+from climate_pipeline.corpus.repair import repair
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.runtime.tables import SHARD_ROWS, query, write_table
+from climate_pipeline.runtime.parquet import SHARD_ROWS, query, write_table
 from climate_pipeline.schemas import Task
 from climate_pipeline.scoring import as_pairs
 

@@ -8,9 +8,9 @@ from rich import box
 from rich.table import Column, Table
 
 from climate_pipeline.commands.terminal import console
-from climate_pipeline.evaluation.tables import headline
-from climate_pipeline.findings.trend_charts import UNITS, stated
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.evaluation.breakdown import headline
+from climate_pipeline.report.trend_charts import UNITS, stated
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import LABELS, OWN_CORPUS, Task
 from climate_pipeline.study import Study
 

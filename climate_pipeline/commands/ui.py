@@ -10,10 +10,10 @@ from contextlib import suppress
 
 import requests
 
-from climate_pipeline.assets.wrapper import shown_version
+from climate_pipeline.assets.materialize import shown_version
 from climate_pipeline.commands.instance import dagster_home
 from climate_pipeline.commands.terminal import say
-from climate_pipeline.definitions import STAGES, study_definitions
+from climate_pipeline.definitions import study_definitions, study_stages
 from climate_pipeline.errors import USER_ERRORS, PipelineError
 from climate_pipeline.study import STUDY_VARIABLE, Study
 
@@ -82,7 +82,7 @@ def _attend(server: subprocess.Popen, study: Study, url: str, open_browser: bool
 def _inputs(study: Study) -> object:
     try:
         settings = study.settings()
-        return settings, [shown_version(stage, study, settings) for stage in STAGES]
+        return settings, [shown_version(stage, study, settings) for stage in study_stages(settings)]
     except USER_ERRORS as error:
         return str(error)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from climate_pipeline.corpus.labels import LABEL_RECORDS
 from climate_pipeline.corpus.language import is_readable
-from climate_pipeline.runtime.tables import query, query_frame
+from climate_pipeline.runtime.parquet import query, query_frame
 
 _REJECTED = f"""{LABEL_RECORDS}
 SELECT file, line, reason FROM read_parquet($records) WHERE status = 'rejected'

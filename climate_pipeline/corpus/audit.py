@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 
 # The key is also the row's place in the draw. It depends on no setting, so that labels outlast
 # them all, and starts with a letter, so that no spreadsheet takes it for a number.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from climate_pipeline.runtime.tables import query
+from climate_pipeline.runtime.parquet import query
 
 _KEYS = """
 WITH records AS NOT MATERIALIZED (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 
 LABEL_RECORDS = """
 WITH label_records AS (

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from climate_pipeline.corpus.readers.files import read_file
 from climate_pipeline.corpus.readers.post import Post, Row
+from climate_pipeline.questions import CLIMATE_CHANGE
 from climate_pipeline.runtime.downloads import fetch
-from climate_pipeline.settings import DEFAULT_TARGET, FileSettings
+from climate_pipeline.settings import FileSettings
 
 _GITHUB = "https://raw.githubusercontent.com"
 _FIRST_SNOWFLAKE_MILLISECOND = 1288834974657
@@ -43,7 +44,7 @@ class PublicCorpus:
 
 
 def _amend_waterloo(post: Post) -> None:
-    post.target = DEFAULT_TARGET
+    post.target = CLIMATE_CHANGE
     post.text = (post.text or "").replace("$q$", "'")
     post.time = (int(post.id or 0) >> 22) + _FIRST_SNOWFLAKE_MILLISECOND
 

@@ -15,8 +15,9 @@ from climate_pipeline.corpus.language import language_code
 from climate_pipeline.corpus.readers.post import Post, Row
 from climate_pipeline.corpus.readers.reddit import bare_id
 from climate_pipeline.corpus.readers.table import may_be_rounded
-from climate_pipeline.corpus.text import RETWEET_PREFIX, repair
-from climate_pipeline.schemas import RECORDS
+from climate_pipeline.corpus.repair import repair
+from climate_pipeline.corpus.schemas import RECORDS
+from climate_pipeline.corpus.text import RETWEET_PREFIX
 from climate_pipeline.settings import Filters
 
 # Few enough that the garbage collector never has many records to walk through.

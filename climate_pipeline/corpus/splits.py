@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.corpus.labels import by_majority
 from climate_pipeline.corpus.language import is_readable
-from climate_pipeline.corpus.text import duplicate_key
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import TEXT_COLUMNS, Task
 
 # Where two sides share something, the one that comes first here keeps it.

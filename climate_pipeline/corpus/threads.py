@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from climate_pipeline.runtime.tables import SHARD_ROWS, query
+from climate_pipeline.runtime.parquet import SHARD_ROWS, query
 
 _WITH_ANCESTORS = """
 WITH links AS (

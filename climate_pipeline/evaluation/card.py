@@ -7,8 +7,8 @@ from importlib.metadata import version
 import pandas as pd
 
 from climate_pipeline.corpus.public import CORPORA
+from climate_pipeline.evaluation.breakdown import headline, per_subset, provenance
 from climate_pipeline.evaluation.metrics import scores
-from climate_pipeline.evaluation.tables import headline, per_subset, provenance
 from climate_pipeline.models.model import Model
 from climate_pipeline.schemas import LABELS
 

@@ -16,7 +16,7 @@ from climate_pipeline.settings import Sentiment
 Arrays = dict[str, np.ndarray]
 
 
-class GraphRecipe(BaseModel):
+class GraphSettings(BaseModel):
     """All that it takes to build a graph of other pairs in the same way."""
 
     sentence_model: str
@@ -25,7 +25,7 @@ class GraphRecipe(BaseModel):
 
 
 def build_graph(
-    pairs: pd.DataFrame, texts: Sequence[tuple[str, str]], recipe: GraphRecipe, runtime: Runtime
+    pairs: pd.DataFrame, texts: Sequence[tuple[str, str]], recipe: GraphSettings, runtime: Runtime
 ) -> Arrays:
     """The attributes of a PyTorch Geometric `Data`. Edge n is pair n, with `texts[n]`."""
     ends = pairs[["parent_uid", "reply_uid"]].to_numpy().ravel()
@@ -41,11 +41,11 @@ def build_graph(
     }
 
 
-def save_graph(graph: Arrays, recipe: GraphRecipe, folder: Path) -> None:
+def save_graph(graph: Arrays, recipe: GraphSettings, folder: Path) -> None:
     (folder / "graph.safetensors").write_bytes(safetensors.numpy.save(graph))
     (folder / "recipe.json").write_text(recipe.model_dump_json(), "utf-8")
 
 
-def load_graph(folder: Path) -> tuple[Arrays, GraphRecipe]:
-    recipe = GraphRecipe.model_validate_json((folder / "recipe.json").read_bytes())
+def load_graph(folder: Path) -> tuple[Arrays, GraphSettings]:
+    recipe = GraphSettings.model_validate_json((folder / "recipe.json").read_bytes())
     return safetensors.numpy.load_file(folder / "graph.safetensors"), recipe

@@ -18,8 +18,8 @@ from climate_pipeline.features.mentions import MentionFinder
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.downloads import download_folder
 from climate_pipeline.runtime.files import replacing
+from climate_pipeline.runtime.parquet import split
 from climate_pipeline.runtime.progress import Progress, log
-from climate_pipeline.runtime.tables import split
 from climate_pipeline.settings import Ner
 
 _NUMBERS_AND_DATES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}

@@ -12,7 +12,7 @@ from climate_pipeline.corpus.text import topic_text
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.features.mentions import MentionFinder
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.tables import query
+from climate_pipeline.runtime.parquet import query
 from climate_pipeline.settings import Sentiment
 
 _PAIRS = """
@@ -52,7 +52,9 @@ class SnippetScorer:
         scores = self.runtime.vectors(
             "snippet sentiment", self.model.name, snippets, lambda new: self._score(new)
         )
-        return mentions.assign(sentiment=scores.ravel().astype(float))
+        sentiment = scores.ravel().astype(float)
+        label = np.take(["negative", "neutral", "positive"], sentiment.round().astype(int) + 1)
+        return mentions.assign(sentiment=sentiment, label=label)
 
     def per_text(self, texts: list[str]) -> np.ndarray:
         """The mean over a text's mentions; neutral, 0, where it has none."""

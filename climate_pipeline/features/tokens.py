@@ -18,7 +18,7 @@ from climate_pipeline.settings import Tokens
 _POSTS_AT_ONCE = 1024
 
 
-class TokenRecipe(BaseModel):
+class TokenSettings(BaseModel):
     """All that it takes to embed more posts in the same way."""
 
     tokens: Tokens
@@ -53,7 +53,7 @@ class TokenEmbedder:
     def __init__(self, tokens: Tokens, preprocessing: str, runtime: Runtime) -> None:
         self.model, self.runtime = runtime.pretrained(tokens.model), runtime
         config = json.loads((self.model.folder / "config.json").read_bytes())
-        self.recipe = TokenRecipe(
+        self.recipe = TokenSettings(
             tokens=tokens.model_copy(update={"model": self.model.name}),
             preprocessing=preprocessing,
             width=config.get("hidden_size") or config["dim"],
@@ -106,7 +106,7 @@ class TokenEmbedder:
         return encode
 
 
-def load_tokens(folder: Path) -> tuple[TokenTable, TokenRecipe]:
-    recipe = TokenRecipe.model_validate_json((folder / "recipe.json").read_bytes())
+def load_tokens(folder: Path) -> tuple[TokenTable, TokenSettings]:
+    recipe = TokenSettings.model_validate_json((folder / "recipe.json").read_bytes())
     values = np.memmap(folder / "values.f16", "f2", "r").reshape(-1, recipe.width)
     return TokenTable(values, np.load(folder / "offsets.npy")), recipe

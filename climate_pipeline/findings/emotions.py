@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from climate_pipeline.findings.observations import BOTH_WAYS
 from climate_pipeline.findings.periods import DATED, periods
-from climate_pipeline.findings.tables import EMOTION_PROFILES
-from climate_pipeline.runtime.tables import query, query_frame
+from climate_pipeline.findings.schemas import EMOTION_PROFILES
+from climate_pipeline.runtime.parquet import query, query_frame
 from climate_pipeline.schemas import EMOTIONS
 
 _INTENSITIES = ", ".join(

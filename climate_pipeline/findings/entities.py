@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from climate_pipeline.corpus.text import without_user_names
+from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.findings.observations import BOTH_WAYS
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import EMOTIONS, LABELS
 
 FEWEST_ROWS = 10

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from climate_pipeline.findings.templating import template
+from climate_pipeline.report.templating import template
+from climate_pipeline.runtime.parquet import query, row_count
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import query, row_count
 from climate_pipeline.schemas import LABELS, Task
 
 

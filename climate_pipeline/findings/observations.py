@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from climate_pipeline.corpus.audit import KEY_SQL
 from climate_pipeline.errors import PipelineError, suggestion
-from climate_pipeline.runtime.tables import query, query_frame
+from climate_pipeline.runtime.parquet import query, query_frame
 from climate_pipeline.schemas import OWN_CORPUS
 from climate_pipeline.settings import Findings
 

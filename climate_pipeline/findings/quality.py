@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from climate_pipeline.findings import plots
-from climate_pipeline.findings.charts import Chart
-from climate_pipeline.findings.paper_figures import marked
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.papers.figures import marked
+from climate_pipeline.report import plots
+from climate_pipeline.report.charts import Chart
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import LABELS
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import orjson
 import pandas as pd
 
 from climate_pipeline.runtime.files import file_digest, files_in, write_json
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.runtime.spreadsheet import write_csv
-from climate_pipeline.runtime.tables import query_frame
 from climate_pipeline.schemas import TEXT_COLUMNS, Task
 
 _AS_WRITTEN = ".written.json"

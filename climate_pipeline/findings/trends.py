@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from climate_pipeline.corpus.text import without_user_names
+from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.findings.observations import BOTH_WAYS
 from climate_pipeline.findings.periods import DATED, periods
+from climate_pipeline.findings.schemas import CORRECTED, MODEL_COUNT, TRENDS
 from climate_pipeline.findings.shares import (
     FEWEST_LABELS,
     Predicted,
     corrected_share,
     usable_length,
 )
-from climate_pipeline.findings.tables import CORRECTED, MODEL_COUNT, TRENDS
-from climate_pipeline.runtime.tables import query_frame
+from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import LABELS, Task
 
 _MOST_GROUPS = 30

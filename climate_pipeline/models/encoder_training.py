@@ -10,7 +10,7 @@ from torch import nn
 from climate_pipeline.models.encoder import LORA_DOWN, LORA_SCALE, Encoder
 from climate_pipeline.models.job import Session, Trained
 from climate_pipeline.models.lessons import training_rows
-from climate_pipeline.models.loop import Recipe, fit
+from climate_pipeline.models.loop import TrainingPlan, fit
 from climate_pipeline.models.model import Model, shipped_model, text_hashes
 from climate_pipeline.models.predictor import Predictor, text_pairs
 from climate_pipeline.runtime.transformer import Inputs
@@ -68,7 +68,7 @@ def _recipe(
     probabilities: np.ndarray,
     settings: EncoderSettings,
     session: Session,
-) -> Recipe:
+) -> TrainingPlan:
     job, device = session.job, encoder.hardware.device
     train, validation = (
         encoder.tokenize(text_pairs(part, job.task, job.query_hashtags))
@@ -92,7 +92,7 @@ def _recipe(
             return encoder.forward(inputs)
 
     trainable = [weight for weight in encoder.network.parameters() if weight.requires_grad]
-    return Recipe(
+    return TrainingPlan(
         torch.optim.AdamW(trainable, settings.learning_rate, fused=True),
         epochs=settings.epochs,
         patience=settings.epochs,

@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import add_self_loops, softmax
 
-from climate_pipeline.features.graph import Arrays, GraphRecipe, build_graph
+from climate_pipeline.features.graph import Arrays, GraphSettings, build_graph
 from climate_pipeline.models.model import Model
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Gat
@@ -119,7 +119,7 @@ def load(
 
     @torch.inference_mode()
     def logits(texts: Sequence[tuple[str, str]], pairs: pd.DataFrame) -> np.ndarray:
-        graph = build_graph(pairs, texts, GraphRecipe(**stored["graph"]), runtime)
+        graph = build_graph(pairs, texts, GraphSettings(**stored["graph"]), runtime)
         network = ClimateSentGat(graph["embedding"].shape[1], settings)
         network.load_state_dict({name: torch.tensor(each) for name, each in model.weights.items()})
         data = as_data(graph, np.arange(len(pairs)), settings.without, device)

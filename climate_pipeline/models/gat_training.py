@@ -7,7 +7,7 @@ from torch.nn import functional
 from climate_pipeline.features.graph import load_graph
 from climate_pipeline.models.gat import ClimateSentGat, as_data
 from climate_pipeline.models.job import Session, Trained
-from climate_pipeline.models.loop import Recipe, fit
+from climate_pipeline.models.loop import TrainingPlan, fit
 from climate_pipeline.models.targets import label_numbers, oversampled
 from climate_pipeline.settings import Gat
 
@@ -37,7 +37,7 @@ def train(session: Session) -> Trained:
             logits, _ = network(training)
         return functional.cross_entropy(logits[rows], targets[rows], class_weights)
 
-    steps = Recipe(
+    steps = TrainingPlan(
         torch.optim.Adam(parameters, settings.learning_rate, weight_decay=settings.weight_decay),
         settings.epochs,
         settings.patience,

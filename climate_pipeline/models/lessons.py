@@ -13,8 +13,8 @@ from climate_pipeline.models.job import Session
 from climate_pipeline.models.model import Model
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.models.targets import soft_labels
+from climate_pipeline.questions import CLIMATE_CHANGE
 from climate_pipeline.schemas import TEXT_COLUMNS
-from climate_pipeline.settings import DEFAULT_TARGET
 
 LESSONS = "lessons.parquet"
 
@@ -69,11 +69,11 @@ def teach(teacher: Model, session: Session) -> pd.DataFrame:
 
 def _off_topic(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Climate corpora hold almost no post about anything else, so other targets lend theirs."""
-    if not (rows["target"] == DEFAULT_TARGET).any():
+    if not (rows["target"] == CLIMATE_CHANGE).any():
         return rows[:0]
     unrelated = rows[~_near_climate(rows["text"]) & ~_near_climate(rows["target"])]
     return _sample(unrelated, _MOST_OFF_TOPIC, seed).assign(
-        corpus="off-topic", target=DEFAULT_TARGET, label="ambiguous", votes=1.0
+        corpus="off-topic", target=CLIMATE_CHANGE, label="ambiguous", votes=1.0
     )
 
 

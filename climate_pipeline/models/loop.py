@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 1
 
 
 @dataclass
-class Recipe:
+class TrainingPlan:
     optimizer: torch.optim.Optimizer
     epochs: int
     patience: int
@@ -45,7 +45,7 @@ class Standing:
     best_score: float = -1
 
 
-def fit(network: nn.Module, recipe: Recipe, session: Session) -> Weights:
+def fit(network: nn.Module, recipe: TrainingPlan, session: Session) -> Weights:
     """Trains, or resumes training. Leaves the best epoch's weights in place and returns them."""
     weights: Weights = {name: p for name, p in network.named_parameters() if p.requires_grad}
     standing, best = _resume(weights, recipe.optimizer, session)
@@ -75,7 +75,7 @@ def fit(network: nn.Module, recipe: Recipe, session: Session) -> Weights:
     return best
 
 
-def _train_epoch(weights: Weights, recipe: Recipe, session: Session, epoch: int) -> float:
+def _train_epoch(weights: Weights, recipe: TrainingPlan, session: Session, epoch: int) -> float:
     # Seeding by epoch makes a resumed run equal to an unbroken one.
     torch.manual_seed(session.job.seed + epoch)
     batches = recipe.batches(epoch, np.random.default_rng([session.job.seed, epoch]))
@@ -97,7 +97,7 @@ def _train_epoch(weights: Weights, recipe: Recipe, session: Session, epoch: int)
     return total / len(batches)
 
 
-def _backward(recipe: Recipe, parts: list[np.ndarray]) -> float:
+def _backward(recipe: TrainingPlan, parts: list[np.ndarray]) -> float:
     """Adds up the parts' gradients, so that a step is the same in however many it is taken."""
     recipe.optimizer.zero_grad()
     total, rows = 0.0, sum(map(len, parts))

@@ -11,7 +11,7 @@ import pandas as pd
 import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
-from climate_pipeline.corpus.text import duplicate_key
+from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.calibration import Calibration
 from climate_pipeline.runtime.files import value_digest

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from climate_pipeline.features.emotions import INTENSITIES, EmotionLabeller
 from climate_pipeline.features.lexicon import load_lexicon
-from climate_pipeline.features.tokens import TokenEmbedder, TokenRecipe, TokenTable
+from climate_pipeline.features.tokens import TokenEmbedder, TokenSettings, TokenTable
 from climate_pipeline.models.gru import last_states
 from climate_pipeline.models.model import Model
 from climate_pipeline.runtime.context import Runtime
@@ -45,7 +45,7 @@ class TaskLayers(nn.Module):
 
 
 class SimsNetwork(nn.Module):
-    def __init__(self, recipe: TokenRecipe, settings: Sims) -> None:
+    def __init__(self, recipe: TokenSettings, settings: Sims) -> None:
         super().__init__()
         self.recipe, self.settings, width = recipe, settings, settings.width
         self.names = ["stance", *settings.side_tasks]
@@ -92,7 +92,7 @@ class SimsNetwork(nn.Module):
 
 def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
     settings = model.description.settings
-    recipe = TokenRecipe(**settings["tokens"])
+    recipe = TokenSettings(**settings["tokens"])
     network = SimsNetwork(recipe, Sims(**settings["sims"]))
     network.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
     network.to(runtime.hardware.device).eval()

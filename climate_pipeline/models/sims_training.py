@@ -9,7 +9,7 @@ from torch.nn import functional
 from climate_pipeline.features.emotions import INTENSITIES
 from climate_pipeline.features.tokens import load_tokens
 from climate_pipeline.models.job import Session, Trained
-from climate_pipeline.models.loop import Recipe, fit
+from climate_pipeline.models.loop import TrainingPlan, fit
 from climate_pipeline.models.sims import SimsNetwork
 from climate_pipeline.models.targets import label_numbers, oversampled
 from climate_pipeline.schemas import EMOTIONS
@@ -42,7 +42,7 @@ def train(session: Session) -> Trained:
             losses.append(weight * measure(output, targets[batch]))
         return torch.stack(losses).sum()
 
-    steps = Recipe(
+    steps = TrainingPlan(
         torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True),
         settings.epochs,
         settings.patience,

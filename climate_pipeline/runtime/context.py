@@ -12,8 +12,8 @@ import pandas as pd
 from climate_pipeline.runtime.cache import Item, Store, remembered
 from climate_pipeline.runtime.files import value_digest
 from climate_pipeline.runtime.hub import Pretrained, fetch_pretrained
+from climate_pipeline.runtime.parquet import SHARD_ROWS
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.tables import SHARD_ROWS
 from climate_pipeline.settings import Compute
 
 if TYPE_CHECKING:

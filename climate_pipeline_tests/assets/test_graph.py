@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from climate_pipeline.assets import checks, corpus
-from climate_pipeline.definitions import STAGES
+from climate_pipeline.definitions import study_stages
 from climate_pipeline.runtime.files import file_digest
 from climate_pipeline.schemas import LABELS
+from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, failures, metadata
 
 
@@ -125,7 +126,7 @@ def test_an_unsound_model_fails_its_check_and_replaces_nothing(trained, rate, pr
 def test_checks_pass_on_good_tables_and_fail_on_bad(
     trained_original, tmp_path, judge, table, spoil, problem
 ):
-    stage = next(stage for stage in STAGES if stage.name == table)
+    stage = next(stage for stage in study_stages(Settings()) if stage.name == table)
     assert judge(stage.path(trained_original.study), stage) == []
     spoil(trained_original.table(table)).to_parquet(tmp_path / "bad")
     assert problem in "; ".join(judge(tmp_path / "bad", stage))
@@ -139,7 +140,7 @@ def test_a_study_without_labels_or_replies_gets_empty_typed_tables(trained):
     assert "too few labels" in rebuilt["stance_predictions"]["notes"]
     assert list(trained.table("stance_predictions")["model"]) == ["shipped"] * 5
     for name in ("evaluation", "agreement_predictions", "splits"):
-        stage = next(stage for stage in STAGES if stage.name == name)
+        stage = next(stage for stage in study_stages(Settings()) if stage.name == name)
         assert trained.table(name).empty and not checks.schema(stage.path(trained.study), stage)
 
 

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from climate_pipeline.definitions import STAGES
+from climate_pipeline.definitions import study_stages
+from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, Workbench
 
-TRAINED = {stage.name for stage in STAGES if stage.pool}
+TRAINED = {stage.name for stage in study_stages(Settings()) if stage.pool}
 SCORES = {"held_out_predictions", "evaluation", "confusion", "coverage"}
 
 
@@ -160,7 +161,7 @@ def test_any_changes_end_where_a_build_from_scratch_does(
     scratch = bench.copy_to(tmp_path / "scratch")
     shutil.rmtree(scratch.study.output)
     shutil.rmtree(scratch.study.cache)
-    stages = [stage for stage in STAGES if stage.group != "experiments"]
+    stages = [stage for stage in study_stages(Settings()) if stage.group != "experiments"]
     assert len(scratch.run()) == len(stages)
     for stage in stages:
         if stage.schema:

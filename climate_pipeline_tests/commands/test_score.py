@@ -9,7 +9,7 @@ from climate_pipeline import score
 from climate_pipeline.cli import app
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.model import SHIPPED
-from climate_pipeline.runtime.tables import SHARD_ROWS
+from climate_pipeline.runtime.parquet import SHARD_ROWS
 from climate_pipeline.schemas import LABELS
 from climate_pipeline_tests.corpus.reading import lines
 

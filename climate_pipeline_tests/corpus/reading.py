@@ -5,13 +5,20 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from climate_pipeline import schemas
 from climate_pipeline.corpus.accounting import count_rows, rejections
 from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
 from climate_pipeline.corpus.readers.files import read_file
 from climate_pipeline.corpus.records import Recorder
-from climate_pipeline.runtime.tables import write_table
+from climate_pipeline.corpus.schemas import (
+    LABELLED,
+    POSTS,
+    RECORDS,
+    REJECTED_ROWS,
+    REPLIES,
+    ROW_COUNTS,
+)
+from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.settings import FileSettings, Filters
 
 
@@ -28,7 +35,7 @@ def read(folder, files, platform=None, filters=None, secret=b"secret", **setting
         rows = read_file(folder / name, name, FileSettings(**settings), platform)
         records.append(folder / f"records-{len(records)}")
         recorder = Recorder("study", secret, Filters(**filters or {}))
-        write_table(records[-1], recorder.batches(rows), schemas.RECORDS)
+        write_table(records[-1], recorder.batches(rows), RECORDS)
     tables = SimpleNamespace()
 
     def store(name, rows, schema):
@@ -36,11 +43,11 @@ def read(folder, files, platform=None, filters=None, secret=b"secret", **setting
         setattr(tables, name, pd.read_parquet(folder / name))
         return folder / name
 
-    posts = store("posts", distinct_posts(records), schemas.POSTS)
-    replies = store("replies", reply_pairs(records), schemas.REPLIES)
-    rejected = store("rejected", rejections(records, posts, replies), schemas.REJECTED_ROWS)
-    store("labels", joined_labels(records, posts, replies, "climate change"), schemas.LABELLED)
-    store("files", count_rows(records, posts, rejected, ["en"]), schemas.ROW_COUNTS)
+    posts = store("posts", distinct_posts(records), POSTS)
+    replies = store("replies", reply_pairs(records), REPLIES)
+    rejected = store("rejected", rejections(records, posts, replies), REJECTED_ROWS)
+    store("labels", joined_labels(records, posts, replies, "climate change"), LABELLED)
+    store("files", count_rows(records, posts, rejected, ["en"]), ROW_COUNTS)
     tables.counts = {fate: n for fate, n in tables.files.iloc[:, 1:].sum().items() if n}
     tables.texts = list(tables.posts["text"])
     tables.pairs = list(

@@ -1,9 +1,11 @@
 import pandas as pd
 import pytest
 
+from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.corpus.readers.dates import parse_time
 from climate_pipeline.corpus.readers.post import Unreadable
-from climate_pipeline.corpus.text import duplicate_key, repair, without_hashtags, without_quotes
+from climate_pipeline.corpus.repair import repair
+from climate_pipeline.corpus.text import without_hashtags, without_quotes
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from climate_pipeline.corpus.readers.files import read_file
 from climate_pipeline.runtime import progress
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.tables import SHARD_ROWS, split
+from climate_pipeline.runtime.parquet import SHARD_ROWS, split
 from climate_pipeline.settings import FileSettings
 
 

@@ -8,7 +8,7 @@ from numpy import base_repr
 from climate_pipeline.corpus.readers.dates import parse_time
 from climate_pipeline.corpus.readers.json_values import Json
 from climate_pipeline.corpus.readers.post import Post
-from climate_pipeline.corpus.text import repair
+from climate_pipeline.corpus.repair import repair
 
 COMMENT, SUBMISSION = "t1_", "t3_"
 

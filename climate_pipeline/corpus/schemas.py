@@ -1,0 +1,78 @@
+"""The schemas of the tables that are read from files."""
+
+import pyarrow as pa
+
+from climate_pipeline.schemas import (
+    FLAG,
+    INTEGER,
+    NUMBER,
+    column,
+)
+
+_uid = column("uid", "The post's key in this study.")
+_pair_uid = column("uid", "The pair's key in this study.")
+_row_uid = column("uid", "The key of the post (stance) or the pair (agreement).")
+_id = column("id", "The post's id as its file gives it.")
+_corpus = column("corpus", "'study' for raw/, or a public corpus.")
+_platform = column("platform", "reddit or x.")
+_community = column("community", "The subreddit.")
+_thread = column("thread", "The submission or conversation.")
+_time = column("time", "When it was posted.", pa.timestamp("ms", "UTC"))
+_language = column("language", "The language as the platform marks it.")
+_text = column("text", "The text, with escapes undone and mis-decoded characters repaired.")
+_author = column("author", "A pseudonym keyed by secret.key.")
+_file = column("file", "The input file.")
+_line = column("line", "Its line or row there.", INTEGER)
+_task = column("task", "stance or agreement.")
+_target = column("target", "What a stance is taken towards.")
+_label = column("label", "The label, as a word.")
+_votes = column("votes", "The share of votes for that label.", NUMBER)
+_provenance = column("provenance", "Who wrote or labelled the data, where that is stated.")
+_reason = column("reason", "Why.")
+_pair = [
+    column("parent_uid", "The parent's key."),
+    column("reply_uid", "The reply's key."),
+    column("parent_text", "The parent's text."),
+    column("reply_text", "The reply's text."),
+]
+
+POSTS = pa.schema([
+    _uid, _id, _platform, _corpus, _community, _text, _author, _time, _language, _thread,
+    column("parent_id", "The id of the post that it answers."),
+    column("is_retweet", "Whether it repeats another post.", FLAG),
+    column("thread_title", "The title of its submission, where its own row gives that."),
+    _file, _line,
+    column("extra", "The file's other columns, as JSON."),
+])  # fmt: skip
+RECORDS = pa.schema([
+    *POSTS,
+    column("status", "post, context (a parent only), label, audit, deleted, filtered or rejected."),
+    column("rows", "How many input rows it accounts for.", INTEGER),
+    _reason,
+    column("ref", "The id by which replies refer to it."),
+    column("native", "Whether that id comes straight from the platform.", FLAG),
+    column("parent_ref", "The ref of its parent."),
+    column("parent_uid", "Its parent's key, where the same row holds the parent."),
+    column("stance", "Its stance label."), _target,
+    column("agreement", "Its label as a reply."), _votes, _provenance,
+    column("official_split", "The split that its corpus prescribes."),
+])  # fmt: skip
+REPLIES = pa.schema([
+    _pair_uid, *_pair, _id, _platform, _corpus, _community, _thread, _time, _language,
+    column("parent_author", "The parent's pseudonym."),
+    column("reply_author", "The reply's pseudonym."),
+])  # fmt: skip
+ROW_COUNTS = pa.schema([
+    _file,
+    column("read", "Rows that became a post or a label.", INTEGER),
+    column("duplicate", "Rows whose post was read before.", INTEGER),
+    column("filtered", "Rows that the study's filters left out.", INTEGER),
+    column("deleted", "Rows that are empty, deleted or removed.", INTEGER),
+    column("rejected", "Rows listed in rejected_rows.", INTEGER),
+    column("other_language", "Of the rows read, those left unlabelled for that.", INTEGER),
+])  # fmt: skip
+REJECTED_ROWS = pa.schema([_file, _line, _reason])
+LABELLED = pa.schema([
+    _row_uid, _task, _corpus, _target, _label, _votes, _provenance,
+    column("official_split", "The split that its corpus prescribes."),
+])  # fmt: skip

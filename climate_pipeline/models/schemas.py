@@ -1,0 +1,63 @@
+"""The schemas of what models learn from and what they predict."""
+
+import pyarrow as pa
+
+from climate_pipeline.features.schemas import EMOTION_LABELS
+from climate_pipeline.schemas import (
+    LABELS,
+    NUMBER,
+    TEXT,
+    Task,
+    column,
+    probability_columns,
+)
+
+_row_uid = column("uid", "The key of the post (stance) or the pair (agreement).")
+_id = column("id", "The post's id as its file gives it.")
+_corpus = column("corpus", "'study' for raw/, or a public corpus.")
+_platform = column("platform", "reddit or x.")
+_community = column("community", "The subreddit.")
+_text = column("text", "The text, with escapes undone and mis-decoded characters repaired.")
+_task = column("task", "stance or agreement.")
+_target = column("target", "What a stance is taken towards.")
+_label = column("label", "The label, as a word.")
+_votes = column("votes", "The share of votes for that label.", NUMBER)
+_provenance = column("provenance", "Who wrote or labelled the data, where that is stated.")
+_split = column("split", "train, validation, test, or dropped to keep those three apart.")
+_group = column("group", "The thread, or else the duplicate key. It decides the split.")
+_model = column("model", "The model's name.")
+_pair = [
+    column("parent_uid", "The parent's key."),
+    column("reply_uid", "The reply's key."),
+    column("parent_text", "The parent's text."),
+    column("reply_text", "The reply's text."),
+]
+
+SPLITS = pa.schema([
+    _row_uid, _task, _corpus, _target, _split, _group,
+    column("marks", "Its thread, posts and duplicate keys. None is on two sides.", pa.list_(TEXT)),
+])  # fmt: skip
+_example = [_row_uid, _corpus, _community, _target, _split, _group, _label, _votes, _provenance]
+EXAMPLES: dict[Task, pa.Schema] = {
+    "stance": pa.schema([*_example, _text]),
+    "agreement": pa.schema([*_example, *_pair]),
+}
+AFFECT_EXAMPLES = pa.schema([*EXAMPLES["stance"], *EMOTION_LABELS.remove(0)])
+HELD_OUT = pa.schema([
+    _model,
+    column("backbone", "The pretrained model that it builds on."),
+    _row_uid, _target,
+    column("probabilities", "One per label, from yes to no.", pa.list_(NUMBER)),
+])  # fmt: skip
+HELD_OUT_LABELLED = pa.schema([
+    _task, _corpus, _community, _split, _group, *HELD_OUT, _label, _votes, _provenance,
+])  # fmt: skip
+PREDICTIONS: dict[Task, pa.Schema] = {
+    task: pa.schema([
+        _row_uid, _id, _platform, _corpus, *([_target] if task == "stance" else _pair[:2]),
+        column(task, "The most probable label; empty for another language or a bare link."),
+        *(column(name, "Its probability.", NUMBER) for name in probability_columns(task)),
+        _model,
+    ])
+    for task in LABELS
+}  # fmt: skip

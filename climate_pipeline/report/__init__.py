@@ -1,0 +1,1 @@
+"""How findings are shown: charts, sentences and the page."""

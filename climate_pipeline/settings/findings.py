@@ -1,0 +1,33 @@
+"""Settings for the findings, the audit and the report."""
+
+from climate_pipeline.settings.section import Section, Term, setting
+
+
+class Findings(Section):
+    """What the findings count."""
+
+    topic_terms: list[Term] = setting(
+        [
+            "climate", "warming", "globalwarming", "greenhouse", "carbon", "co2", "emission",
+            "fossil fuel", "ipcc", "net zero", "sea level", "paris agreement", "green new deal",
+        ],
+        "A post is on topic if a word in it or its thread's title starts so. Empty counts all.",
+    )  # fmt: skip
+    columns: list[Term] = setting([], 'Columns of yours to give the shares by, such as "party".')
+    not_emotions: list[Term] = setting(
+        ["change", "trump", "gore", "bush", "pope"],
+        "Lexicon words that name the topic or a person. Entities' names are left out anyway.",
+    )
+
+
+class Audit(Section):
+    """The random sample in output/audit/. Your labels for it correct the shares."""
+
+    posts: int = setting(300, "On-topic posts to label.", ge=0, le=100_000)
+    pairs: int = setting(300, "Pairs to label.", ge=0, le=100_000)
+
+
+class Report(Section):
+    """output/report.html."""
+
+    example_posts: bool = setting(False, "Quote posts. A search for a quote finds its author.")

@@ -1,0 +1,40 @@
+"""Settings for what is read, and how."""
+
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import (
+    model_validator,
+)
+
+from climate_pipeline.settings.section import Section, Term, setting
+
+
+class FileSettings(Section):
+    """How to read a file that does not explain itself."""
+
+    columns: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    date_order: Literal["day-first", "month-first"] | None = None
+
+
+class Filters(Section):
+    """Which rows of raw/ to keep. Filters apply while reading, so a monthly dump is usable."""
+
+    subreddits: list[str] = setting([], "Keep only these subreddits. Empty keeps all.")
+    keywords: list[str] = setting([], "Keep posts with a word that starts with one of these.")
+    since: date | None = setting(None, "First day to keep (UTC).", examples=["2020-01-01"])
+    until: date | None = setting(None, "Last day to keep (UTC).", examples=["2020-12-31"])
+
+    @model_validator(mode="after")
+    def refuse_empty_period(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("'since' is after 'until'")
+        return self
+
+
+class Reading(Section):
+    """What is stored of your files."""
+
+    columns: list[Term] = setting([], "Other columns of yours to keep with each post.")
+    bots: list[Term] = setting([], "Accounts to leave out, besides the bots that are recognised.")
