@@ -77,7 +77,7 @@ def reply_graph(
     recipe = GraphSettings(
         sentence_model=runtime.pretrained(sentences.model).name,
         sentiment=Sentiment(
-            model=runtime.pretrained(sentiment.model).name, window=sentiment.window
+            model=runtime.pretrained(sentiment.snippet_model).name, window=sentiment.window
         ),
         aliases=aliases_in(pair_entities),
     )

@@ -39,7 +39,7 @@ class SnippetScorer:
         self, aliases: Mapping[str, Iterable[str]], settings: Sentiment, runtime: Runtime
     ) -> None:
         self.finder, self.window, self.runtime = MentionFinder(aliases), settings.window, runtime
-        self.model = runtime.pretrained(settings.model)
+        self.model = runtime.pretrained(settings.snippet_model)
 
     def mentions(self, uids: Iterable[object], texts: Iterable[str]) -> pd.DataFrame:
         rows = [

@@ -4,6 +4,8 @@ from typing import Literal
 
 from climate_pipeline.settings.section import Section, setting
 
+_PAPERS_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
 
 class Ner(Section):
     """Named-entity recognition, which proposes the entity list."""
@@ -20,13 +22,21 @@ class Entities(Section):
 
 
 class Sentiment(Section):
-    """Sentiment around each mention. Any model is a hub name, name@revision or a folder."""
+    """The author's attitude to each entity that a post mentions."""
 
     model: str = setting(
-        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-        "A classifier with labels named positive and negative.",
+        "shipped",
+        '"shipped" reads the whole post. Any other is a classifier with labels named positive '
+        "and negative: a hub name, name@revision or a folder.",
     )
-    window: int = setting(30, "Characters read on either side of a mention.", ge=1)
+    window: int = setting(
+        30, "Characters that such a classifier reads on either side of a mention.", ge=1
+    )
+
+    @property
+    def snippet_model(self) -> str:
+        """The classifier for snippets. ClimateSent-GAT needs one, and defaults to its paper's."""
+        return _PAPERS_CLASSIFIER if self.model == "shipped" else self.model
 
 
 class Emotions(Section):
