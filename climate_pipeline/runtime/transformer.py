@@ -8,11 +8,12 @@ import numpy as np
 import torch
 import transformers
 
+from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.batches import Halving, side_by_side
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.memory import release_freed_memory
-from climate_pipeline.runtime.shortcuts import finish_first_token_only, trim_relative_positions
+from climate_pipeline.runtime.shortcuts import trim_relative_positions
 
 Inputs = dict[str, torch.Tensor]
 
@@ -33,9 +34,7 @@ def load_transformer(kind: Any, model: Pretrained, hardware: Hardware, **options
 
 def load_classifier(model: Pretrained, hardware: Hardware, **options: Any) -> Any:
     kind = transformers.AutoModelForSequenceClassification
-    network = load_transformer(kind, model, hardware, **options)
-    finish_first_token_only(network)
-    return network
+    return load_transformer(kind, model, hardware, **options)
 
 
 def load_tokenizer(model: Pretrained) -> Any:
@@ -43,15 +42,28 @@ def load_tokenizer(model: Pretrained) -> Any:
 
 
 class Tokenized:
-    """Texts, or pairs of texts, as tokens that are padded only when a batch is taken."""
+    """Texts, or pairs of texts, as tokens that are padded only when a batch is taken.
 
-    def __init__(self, tokenizer: Any, *texts: Sequence[str], max_tokens: int) -> None:
+    With `offsets`, `ends[row][token]` is the character of the row's first text at which that token
+    ends. It is 0 for a leading special token, and stops at the first text's last token.
+    """
+
+    def __init__(
+        self, tokenizer: Any, *texts: Sequence[str], max_tokens: int, offsets: bool = False
+    ) -> None:
         # The longer text of a pair is cut first, so neither can push the other out.
-        self.columns = tokenizer(
+        tokens = tokenizer(
             *map(list, texts),
             truncation="longest_first",
             max_length=min(max_tokens, tokenizer.model_max_length),
         )
+        if offsets and not tokens.is_fast:
+            raise PipelineError(
+                f"The tokenizer of {tokenizer.name_or_path} cannot say where in a text each token "
+                "lies. Choose a model that comes with a tokenizer.json."
+            )
+        self.columns = dict(tokens)
+        self.ends = [_first_text_ends(row) for row in tokens.encodings] if offsets else []
         self.padding = {"input_ids": tokenizer.pad_token_id}
         self.lengths = np.array([len(ids) for ids in self.columns["input_ids"]])
 
@@ -86,3 +98,8 @@ class Tokenized:
             size = max(1, tokens // self.lengths[longest_first[0]])
             rows, longest_first = np.split(longest_first, [size])
             yield rows
+
+
+def _first_text_ends(encoding: Any) -> np.ndarray:
+    first = [token for token, text in enumerate(encoding.sequence_ids) if text == 0]
+    return np.array([end for _, end in encoding.offsets[: max(first, default=0) + 1]])

@@ -4,7 +4,6 @@ import torch
 import transformers
 
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.runtime.shortcuts import _AFTER_ATTENTION, finish_first_token_only
 from climate_pipeline.runtime.transformer import Tokenized, load_classifier, load_tokenizer
 
 CPU = torch.device("cpu")
@@ -45,22 +44,12 @@ def test_batches_side_by_side_give_the_librarys_results(tiny, runtime, four_thre
     assert torch.get_num_threads() == 4
 
 
-@pytest.mark.parametrize("architecture", _AFTER_ATTENTION)
-def test_finishing_the_first_token_alone_keeps_logits_and_gradients(architecture):
-    torch.manual_seed(0)
-    size = {"vocab_size": 9, "hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = transformers.AutoConfig.for_model(architecture, **size, initializer_range=0.3)
-    network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
-    tokens = torch.randint(2, 9, (3, 7))
-
-    def outputs():
-        logits = network(tokens).logits
-        return logits, torch.autograd.grad(logits.sum(), network.get_input_embeddings().weight)
-
-    expected = outputs()
-    finish_first_token_only(network)
-    assert network.base_model(tokens).last_hidden_state.shape == (3, 1, 8)
-    torch.testing.assert_close(outputs(), expected)
+def test_token_ends_cover_the_first_text_as_far_as_it_is_read(tiny, runtime):
+    tokenizer = load_tokenizer(runtime.pretrained(tiny["nli"]))
+    texts = ["the sea is", "", "sea " * 9]
+    tokens = Tokenized(tokenizer, texts, ["the sea"] * 3, max_tokens=9, offsets=True)
+    assert [list(ends) for ends in tokens.ends] == [[0, 3, 7, 10], [0], [0, 3, 7, 11, 15]]
+    assert tokens.batch(np.arange(3), CPU)["input_ids"].shape == (3, 9)
 
 
 def test_batches_are_halved_until_they_fit(tiny, runtime):
