@@ -1,43 +1,36 @@
 """The Dagster definitions of one study."""
 
 import os
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from climate_pipeline.assets import (
-    audit,
-    automation,
-    corpus,
-    documents,
-    evaluation,
-    examples,
-    experiments,
-    features,
-    findings,
-    model_inputs,
-    predictions,
-    sentiment,
-    sources,
-    training,
-)
+from climate_pipeline import assets
+from climate_pipeline.assets import automation
 from climate_pipeline.assets.checks import all_checks
 from climate_pipeline.assets.ledger import Ledger
 from climate_pipeline.assets.materialize import as_asset
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
-from climate_pipeline.assets.stage import Stage
+from climate_pipeline.assets.stage import EXPERIMENTS, Stage
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import STUDY_VARIABLE, Study, create_study
 
-_MODULES = (
-    sources, corpus, examples, features, sentiment, model_inputs, training, predictions,
-    evaluation, experiments, audit, findings, documents,
-)  # fmt: skip
-
 
 def study_stages(settings: Settings) -> list[Stage]:
-    return [stage for module in _MODULES for stage in module.stages(settings)]
+    """What `stages(settings)` gives in each module of assets/ that has it."""
+    names = [module.name for module in pkgutil.iter_modules(assets.__path__)]
+    if not settings.experiments.enabled:
+        names.remove(EXPERIMENTS)
+    modules = [import_module(f"{assets.__name__}.{name}") for name in names]
+    return [
+        stage
+        for module in modules
+        if hasattr(module, "stages")
+        for stage in module.stages(settings)
+    ]
 
 
 def study_definitions(
@@ -49,7 +42,7 @@ def study_definitions(
     return dg.Definitions(
         assets=[as_asset(stage, ledger, settings) for stage in stages],
         asset_checks=all_checks(stages),
-        jobs=automation.jobs(ledger, settings.experiments.enabled),
+        jobs=automation.jobs(ledger, settings),
         schedules=[automation.schedule(ledger, settings.automation)],
         sensors=[automation.sensor(ledger, settings.automation)],
         resources={

@@ -5,52 +5,59 @@ from typing import Any
 
 import dagster as dg
 
-from climate_pipeline.assets.experiments import GROUP as EXPERIMENTS
 from climate_pipeline.assets.ledger import Ledger, stamp
 from climate_pipeline.assets.resources import is_busy
 from climate_pipeline.assets.sources import raw_files
+from climate_pipeline.assets.stage import EXPERIMENTS
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.files import value_digest
-from climate_pipeline.settings import Automation
+from climate_pipeline.settings import Automation, Settings
 
 EVERYTHING, ROUTINE = "everything", "routine"
 _LONGEST_SENSOR_PAUSE = 30
 
 
-def jobs(ledger: Ledger, with_experiments: bool) -> list[Any]:
-    assets, groups = dg.AssetSelection.assets, dg.AssetSelection.groups
-    predictions = assets("stance_predictions", "agreement_predictions", "row_counts").upstream()
-    training = assets(*(name for name, stage in ledger.stages.items() if stage.pool))
-    features = groups("features", "model_inputs") | assets("nrc_lexicon", "entity_curation")
-    everything, experiments = dg.AssetSelection.all(), groups(EXPERIMENTS)
-    routine = everything - experiments
+def jobs(ledger: Ledger, settings: Settings) -> list[Any]:
+    def needed_for(names: set[str], without: set[str]) -> set[str]:
+        names = (names & everything) - without
+        return names.union(*(needed_for(ledger.upstream(name), without) for name in names))
+
+    def in_group(group: str) -> set[str]:
+        return {name for name, stage in ledger.stages.items() if stage.group == group}
+
+    everything = set(ledger.stages)
+    routine = everything - in_group(EXPERIMENTS)
+    training = {name for name, stage in ledger.stages.items() if stage.pool}
+    encoders = {name for name in training if name.endswith("_encoder")}
+    predictions = {f"{question}_predictions" for question in settings.asked}
     selections = {
-        EVERYTHING: (
-            everything if with_experiments else routine,
-            "Brings every asset up to date, the experiments if they are enabled.",
-        ),
+        EVERYTHING: (everything, "Brings every asset up to date."),
         ROUTINE: (routine, "Brings every asset up to date but the experiments."),
-        EXPERIMENTS: (experiments.upstream(), "Runs the papers' experiments and what they need."),
+        EXPERIMENTS: (
+            needed_for(in_group(EXPERIMENTS), set()),
+            "Runs the papers' experiments and what they need.",
+        ),
         "reddit": (
-            routine - assets("tweet_files"),
+            routine - (in_group("sources") & {"tweet_files", "bluesky_files", "youtube_files"}),
             "Takes in what changed in raw/reddit/, and leaves the tweets as last read.",
         ),
         "tweets": (
-            routine - assets("reddit_files"),
+            routine - {"reddit_files"},
             "Takes in what changed outside raw/reddit/, and leaves Reddit as last read.",
         ),
         "encoders": (
-            assets("stance_encoder", "agreement_encoder").upstream(),
-            "Trains the two encoders, and nothing that they do not need.",
+            needed_for(encoders, set()),
+            "Trains the encoders, and nothing that they do not need.",
         ),
         "score_only": (
-            predictions - training - features,
+            needed_for(predictions | {"row_counts"}, without=training),
             "Labels all posts and replies with the models at hand, and trains nothing.",
         ),
     }
     return [
-        dg.define_asset_job(name, selection, description=description)
+        dg.define_asset_job(name, sorted(selection), description=description)
         for name, (selection, description) in selections.items()
+        if selection
     ]
 
 

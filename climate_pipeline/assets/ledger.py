@@ -1,6 +1,6 @@
 """What each asset was last built from. It lives with the outputs, so a study can move."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -36,6 +36,15 @@ class Ledger:
     def __init__(self, study: Study, stages: Iterable[Stage]) -> None:
         self.study, self.stages = study, {stage.name: stage for stage in stages}
 
+    def upstream(self, name: str) -> set[str]:
+        """The stages that it reads, without the optional ones that this study does not have."""
+        stage = self.stages[name]
+        return {
+            other
+            for key, other in stage.upstream.items()
+            if other in self.stages or key not in stage.optional
+        }
+
     def entry(self, name: str) -> Entry | None:
         try:
             return Entry.model_validate_json(self._file(name).read_bytes())
@@ -54,7 +63,7 @@ class Ledger:
         )
 
     def fingerprint(self, stage: Stage, inputs: Provenance) -> str:
-        upstream = {name: self.data_version(name) for name in stage.upstream.values()}
+        upstream = {name: self.data_version(name) for name in self.upstream(stage.name)}
         return value_digest([inputs.model_dump(), upstream])
 
     def data_version(self, name: str) -> str | None:
@@ -93,15 +102,15 @@ class Ledger:
         return whole
 
     def models_of(self, name: str) -> list[str]:
-        return entry.provenance.models if (entry := self.entry(name)) else []
+        entry = self.entry(name) if name in self.stages else None
+        return entry.provenance.models if entry else []
 
     def name_of(self, file: Path) -> str:
         inside = self.study.root if file.is_relative_to(self.study.root) else TEMPLATES.parent
         return file.relative_to(inside).as_posix()
 
     def _ancestors(self, name: str) -> set[str]:
-        upstream: Mapping[str, str] = self.stages[name].upstream
-        return {name}.union(*map(self._ancestors, upstream.values()))
+        return {name}.union(*map(self._ancestors, self.upstream(name)))
 
     def _file(self, name: str) -> Path:
         return self.study.output / ".ledger" / f"{name}.json"

@@ -31,7 +31,7 @@ def as_asset(stage: Stage, ledger: Ledger, settings: Settings) -> dg.AssetsDefin
         name=stage.name,
         group_name=stage.group,
         description=stage.description,
-        deps=set(stage.upstream.values()),
+        deps=ledger.upstream(stage.name),
         code_version=shown_version(stage, ledger.study, settings),
         metadata={"dagster/column_schema": column_schema(stage.schema)} if stage.schema else {},
         kinds={"parquet"} if stage.schema else {"pytorch"} if stage.pool else set(),
@@ -134,10 +134,10 @@ def _build(
 def _arguments(stage: Stage, ledger: Ledger, settings: Settings, step: Step) -> dict[str, Any]:
     arguments = {key: settings.at(name) for key, name in stage.settings.items()}
     for key, name in stage.upstream.items():
-        path = ledger.stages[name].path(ledger.study)
-        if not path.exists() and key not in stage.optional:
+        path = ledger.stages[name].path(ledger.study) if name in ledger.stages else None
+        arguments[key] = path if path and path.exists() else None
+        if not arguments[key] and key not in stage.optional:
             raise PipelineError(f"{stage.name} needs {name}: materialize that first.")
-        arguments[key] = path if path.exists() else None
     return arguments | (
         {"step": step} if "step" in inspect.signature(stage.build).parameters else {}
     )

@@ -10,15 +10,15 @@ from climate_pipeline.errors import PipelineError, needing_extra
 from climate_pipeline.models.job import Job
 from climate_pipeline.runtime.cluster import connect, processor
 
-with needing_extra("ray"):
-    import ray
-    from dagster_ray import PipesRayJobClient
-
 
 def run_as_ray_job(
     context: dg.AssetExecutionContext, command: list[str], job: Job, address: str
 ) -> Any:
     """The job takes a GPU, or else all cores of the largest node."""
+    with needing_extra("ray"):
+        import ray
+        from dagster_ray import PipesRayJobClient
+
     connect(address)
     pipes, owner = PipesRayJobClient(address), {"climate-pipeline/study": str(job.cache)}
     _stop_leftovers(pipes.client, owner)

@@ -12,6 +12,7 @@ import dagster as dg
 from filelock import FileLock, Timeout
 from pydantic import PrivateAttr
 
+from climate_pipeline.assets.ray_jobs import run_as_ray_job
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.job import Job, Outcome
 from climate_pipeline.runtime.files import remove_drafts
@@ -81,8 +82,6 @@ class TrainingResource(dg.ConfigurableResource):
         job = Job(compute=settings.compute, seed=settings.seed, **task)
         command = [sys.executable, "-P", "-m", "climate_pipeline.train"]
         if settings.ray.address:
-            from climate_pipeline.assets.ray_jobs import run_as_ray_job
-
             invocation = run_as_ray_job(context, command, job, settings.ray.address)
         else:
             extras = {"job": job.model_dump(mode="json"), "parent": os.getpid()}

@@ -1,7 +1,8 @@
 """Declares an asset as a plain function.
 
 Its parameters are all that it may read, and so all that can make it out of date: one annotated
-`Path` names an upstream asset, `step` is the `Step`, and any other names a setting.
+`Path` names an upstream asset, `step` is the `Step`, and any other names a setting. An upstream
+asset annotated `Path | None` arrives as None if the study's settings switch it off.
 """
 
 import inspect
@@ -21,8 +22,11 @@ from climate_pipeline.study import Study
 
 Charts = Callable[[pd.DataFrame], Iterable[Chart]]
 
+EXPERIMENTS = "experiments"
+"""The name of a group, of its module and of its job."""
+
 _NOT_INPUTS = ("step", "gathered", "return")
-_GROUPS_IN_OWN_FOLDER = ("experiments", "findings")
+_GROUPS_IN_OWN_FOLDER = (EXPERIMENTS, "findings")
 
 
 class NotApplicable(Exception):

@@ -8,6 +8,7 @@ from filelock import FileLock
 from sqlalchemy.exc import OperationalError
 
 from climate_pipeline.assets.automation import EVERYTHING
+from climate_pipeline.assets.stage import EXPERIMENTS
 from climate_pipeline.commands.instance import dagster_home
 from climate_pipeline.commands.summary import print_summary
 from climate_pipeline.commands.terminal import say
@@ -75,6 +76,8 @@ def run_study(study: Study, job_name: str = EVERYTHING) -> None:
     loggers = {"terminal": dg.LoggerDefinition(lambda context: logger)}
     definitions = study_definitions(study, loggers=loggers)
     names = [job.name for job in definitions.jobs or ()]
+    if job_name == EXPERIMENTS and job_name not in names:
+        raise PipelineError("Set enabled = true under [experiments] in study.toml first.")
     if job_name not in names:
         raise PipelineError(f"There is no job '{job_name}'. {suggestion(job_name, names)}")
     home = dagster_home(study)
