@@ -13,6 +13,7 @@ from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
 from climate_pipeline.corpus.schemas import LABELLED, POSTS, REJECTED_ROWS, REPLIES, ROW_COUNTS
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows
 from climate_pipeline.settings import Settings
 
@@ -40,10 +41,17 @@ def replies(reddit_files: Source, tweet_files: Source, public_corpora: Source) -
 
 @stage("corpus", REJECTED_ROWS, version="1")
 def rejected_rows(
-    reddit_files: Source, tweet_files: Source, public_corpora: Source, posts: Path, replies: Path
+    reddit_files: Source,
+    tweet_files: Source,
+    public_corpora: Source,
+    posts: Path,
+    replies: Path,
+    asked: dict[str, Question],
 ) -> Rows:
     """One row per input row that could not be used, with its file, line and reason."""
-    return rejections(source_records(reddit_files, tweet_files, public_corpora), posts, replies)
+    return rejections(
+        source_records(reddit_files, tweet_files, public_corpora), posts, replies, asked
+    )
 
 
 def _totals(path: Path) -> dict[str, Any]:
@@ -69,18 +77,18 @@ def _label_chart(path: Path) -> dict[str, Any]:
     return {"chart": bar_chart(counts, "Labelled rows")} if len(counts) else {}
 
 
-@stage("corpus", LABELLED, version="1", summary=_label_chart)
+@stage("corpus", LABELLED, version="2", summary=_label_chart)
 def labels(
     reddit_files: Source,
     tweet_files: Source,
     public_corpora: Source,
     posts: Path,
     replies: Path,
-    target: str,
+    asked: dict[str, Question],
 ) -> Rows:
-    """One row per labelled post and target, or labelled pair."""
+    """One row per label: a question, a post or pair, and a target if the question has one."""
     records = source_records(reddit_files, tweet_files, public_corpora)
-    joined = joined_labels(records, posts, replies, target)
+    joined = joined_labels(records, posts, replies, asked)
     if joined.empty:
         raise NotApplicable("no row has a label")
     return joined

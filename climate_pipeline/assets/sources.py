@@ -22,13 +22,14 @@ from climate_pipeline.corpus.schemas import RECORDS
 from climate_pipeline.features.curation import read_curation
 from climate_pipeline.features.lexicon import load_lexicon
 from climate_pipeline.features.schemas import CURATION, LEXICON
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.files import files_in, remove, replacing, value_digest
 from climate_pipeline.runtime.parquet import query_frame, write_table
 from climate_pipeline.schemas import OWN_CORPUS
 from climate_pipeline.settings import FileSettings, Filters, Settings
 from climate_pipeline.study import Study
 
-_READING_VERSION = "2"
+_READING_VERSION = "3"
 _PLATFORM_OF_FOLDER = {"reddit": "reddit", "tweets": "x"}
 
 
@@ -66,13 +67,17 @@ def _platform_files(name: str, is_reddit: bool, description: str) -> Stage:
         files=lambda study, settings: [*own_files(study), study.secret_file()],
         summary=_records_summary,
     )
-    def build(step: Step, files: dict[str, FileSettings], filters: Filters) -> None:
+    def build(
+        step: Step, files: dict[str, FileSettings], filters: Filters, asked: dict[str, Question]
+    ) -> None:
         study, paths, shards = step.study, own_files(step.study), []
         for path, digest in zip(paths, digests(study, paths), strict=True):
             inside = path.relative_to(study.raw).as_posix()
             settings = next((files[key] for key in files if fnmatch(inside, key)), FileSettings())
-            rows = partial(read_file, path, f"raw/{inside}", settings, _platform(study, path))
-            version = [digest, settings.model_dump()]
+            rows = partial(
+                read_file, path, f"raw/{inside}", settings, _platform(study, path), asked
+            )
+            version = [digest, settings.model_dump(), repr(asked)]
             shards.append(_recorded(step, OWN_CORPUS, inside, version, rows, filters))
         _publish(step, shards, "there are no such files")
 

@@ -1,6 +1,6 @@
 """Says what became of every input row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from climate_pipeline.corpus.labels import LABEL_RECORDS
 from climate_pipeline.corpus.language import is_readable
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import query, query_frame
 
 _REJECTED = f"""{LABEL_RECORDS}
@@ -19,7 +20,10 @@ SELECT file, line, CASE
     WHEN matches > 1 THEN matches || ' posts have the id ' || id
     ELSE 'the parent of ' || id || ' is not among the posts' END
 FROM joined WHERE status = 'label' AND (
-    uid IS NULL OR (stance IS NULL AND uid NOT IN (SELECT reply_uid FROM read_parquet($replies)))
+    uid IS NULL OR (
+        list_has_all($of_replies::VARCHAR[], [one.task FOR one IN labels])
+        AND uid NOT IN (SELECT reply_uid FROM read_parquet($replies))
+    )
 )
 ORDER BY ALL
 """
@@ -49,8 +53,11 @@ FROM stored LEFT JOIN kept USING (file) LEFT JOIN refused USING (file) ORDER BY 
 """
 
 
-def rejections(records: list[Path], posts: Path, replies: Path) -> Iterator[pa.RecordBatch]:
-    return query(_REJECTED, records=records, posts=posts, replies=replies)
+def rejections(
+    records: list[Path], posts: Path, replies: Path, questions: Mapping[str, Question]
+) -> Iterator[pa.RecordBatch]:
+    of_replies = [name for name, question in questions.items() if question.about == "replies"]
+    return query(_REJECTED, records=records, posts=posts, replies=replies, of_replies=of_replies)
 
 
 def count_rows(

@@ -1,15 +1,17 @@
 """Joins labels to their posts and pairs."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
+from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.parquet import query_frame
 
 LABEL_RECORDS = """
 WITH label_records AS (
     SELECT *, row_number() OVER () AS number FROM read_parquet($records)
-    WHERE (stance IS NOT NULL OR agreement IS NOT NULL) AND status != 'audit'
+    WHERE len(labels) > 0 AND status != 'audit'
 ),
 by_id AS (
     SELECT number, min(post.uid) AS uid, count(*) AS matches
@@ -24,22 +26,44 @@ joined AS (
 )
 """
 
-_LABELS = f"""{LABEL_RECORDS}
-SELECT uid, 'stance' AS task, corpus, coalesce(target, $target) AS target, stance AS label,
-    votes, provenance, official_split
-FROM joined WHERE stance IS NOT NULL AND uid IN (SELECT uid FROM read_parquet($posts))
+_LABELS = f"""{LABEL_RECORDS},
+questions AS (SELECT unnest($questions, recursive := true)),
+given AS (
+    SELECT joined.uid, parent_uid, corpus, votes, provenance, official_split,
+        one.task, one.label, coalesce(of_replies, false) AS of_replies,
+        coalesce(
+            one.target,
+            if(questions.target != '', coalesce(joined.target, questions.target), '')
+        ) AS target
+    FROM (SELECT *, unnest(labels) AS one FROM joined) joined
+    LEFT JOIN questions ON questions.name = one.task
+)
+SELECT uid, task, corpus, target, label, votes, provenance, official_split
+FROM given WHERE NOT of_replies AND uid IN (SELECT uid FROM read_parquet($posts))
 UNION ALL
-SELECT pair.uid, 'agreement', pair.corpus, '', agreement, votes, provenance, official_split
-FROM joined JOIN read_parquet($replies) pair
-    ON pair.reply_uid = joined.uid AND coalesce(joined.parent_uid = pair.parent_uid, true)
-WHERE agreement IS NOT NULL
+SELECT pair.uid, task, pair.corpus, target, label, votes, provenance, official_split
+FROM given JOIN read_parquet($replies) pair
+    ON pair.reply_uid = given.uid AND coalesce(given.parent_uid = pair.parent_uid, true)
+WHERE of_replies
 ORDER BY ALL
 """
 
 
-def joined_labels(records: list[Path], posts: Path, replies: Path, target: str) -> pd.DataFrame:
-    """One label per post and target, or per pair. Labels without a target take `target`."""
-    labels = query_frame(_LABELS, records=records, posts=posts, replies=replies, target=target)
+def as_rows(questions: Mapping[str, Question]) -> list[dict[str, str | bool]]:
+    """What a query needs to know of each question. A public corpus may label any built-in one."""
+    return [
+        {"name": name, "target": question.target, "of_replies": question.about == "replies"}
+        for name, question in {**BUILT_IN, **questions}.items()
+    ]
+
+
+def joined_labels(
+    records: list[Path], posts: Path, replies: Path, questions: Mapping[str, Question]
+) -> pd.DataFrame:
+    """One label per question, target and post or pair."""
+    labels = query_frame(
+        _LABELS, records=records, posts=posts, replies=replies, questions=as_rows(questions)
+    )
     return by_majority(labels.fillna({"votes": 1.0}), ["task", "uid", "target"])
 
 

@@ -26,7 +26,7 @@ _NOT_ONE_PERSON = {"[deleted]", "[removed]"}
 
 _RECORD = pa.struct(RECORDS)
 
-_LABEL_FIELDS = ("platform", "stance", "target", "agreement", "votes", "provenance")
+_LABEL_FIELDS = ("platform", "labels", "target", "votes", "provenance")
 
 # In the order of RECORDS. Arrow takes tuples three times as fast as dictionaries.
 Record = tuple[Any, ...]
@@ -72,10 +72,14 @@ class Recorder:
             if post is None:
                 yield self._note(row.file, "rejected", line=row.line, reason=row.problem)
             elif post.is_audit:
-                yield self._note(row.file, "audit", line=row.line, id=post.id, **_labels(post))
+                cells = orjson.dumps(post.extra).decode()
+                fields = {task: label for task, _, label in post.labels} | _labels(post)
+                yield self._note(
+                    row.file, "audit", line=row.line, id=post.id, extra=cells, **fields
+                )
             elif not self.filter.keeps(post):
                 counted[row.file, "filtered"] += 1
-            elif post.text is None and (post.stance or post.agreement):
+            elif post.text is None and post.labels:
                 yield self._note(
                     row.file, "label", line=row.line, id=post.ref and post.id, **_labels(post)
                 )
@@ -118,12 +122,13 @@ class Recorder:
             post.native,
             post.parent_ref,
             parent_uid,
-            post.stance,
+            post.labels,
             post.target,
-            post.agreement,
             post.votes,
             post.provenance,
             post.official_split,
+            None,
+            None,
         )
 
     def _uid(self, post: Post, text: str, parent_uid: str | None, is_own_row: bool) -> str:

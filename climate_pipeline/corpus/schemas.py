@@ -11,7 +11,7 @@ from climate_pipeline.schemas import (
 
 _uid = column("uid", "The post's key in this study.")
 _pair_uid = column("uid", "The pair's key in this study.")
-_row_uid = column("uid", "The key of the post (stance) or the pair (agreement).")
+_row_uid = column("uid", "The key of the post, or of the pair if the question is about replies.")
 _id = column("id", "The post's id as its file gives it.")
 _corpus = column("corpus", "'study' for raw/, or a public corpus.")
 _platform = column("platform", "reddit or x.")
@@ -23,7 +23,7 @@ _text = column("text", "The text, with escapes undone and mis-decoded characters
 _author = column("author", "A pseudonym keyed by secret.key.")
 _file = column("file", "The input file.")
 _line = column("line", "Its line or row there.", INTEGER)
-_task = column("task", "stance or agreement.")
+_task = column("task", "The question's name.")
 _target = column("target", "What a stance is taken towards.")
 _label = column("label", "The label, as a word.")
 _votes = column("votes", "The share of votes for that label.", NUMBER)
@@ -53,9 +53,11 @@ RECORDS = pa.schema([
     column("native", "Whether that id comes straight from the platform.", FLAG),
     column("parent_ref", "The ref of its parent."),
     column("parent_uid", "Its parent's key, where the same row holds the parent."),
-    column("stance", "Its stance label."), _target,
-    column("agreement", "Its label as a reply."), _votes, _provenance,
+    column("labels", "Its labels.", pa.list_(pa.struct([_task, _target, _label]))),
+    _target, _votes, _provenance,
     column("official_split", "The split that its corpus prescribes."),
+    column("stance", "An audit row's stance label."),
+    column("agreement", "An audit row's agreement label."),
 ])  # fmt: skip
 REPLIES = pa.schema([
     _pair_uid, *_pair, _id, _platform, _corpus, _community, _thread, _time, _language,

@@ -18,6 +18,7 @@ from climate_pipeline.corpus.schemas import (
     REPLIES,
     ROW_COUNTS,
 )
+from climate_pipeline.questions import BUILT_IN
 from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.settings import FileSettings, Filters
 
@@ -26,13 +27,15 @@ def lines(*values):
     return "".join(json.dumps(value) + "\n" for value in values)
 
 
-def read(folder, files, platform=None, filters=None, secret=b"secret", **settings):
+def read(
+    folder, files, platform=None, filters=None, secret=b"secret", questions=BUILT_IN, **settings
+):
     """`files` maps names to text, to bytes, or to None for a file that is already there."""
     records = []
     for name, content in files.items():
         if content is not None:
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        rows = read_file(folder / name, name, FileSettings(**settings), platform)
+        rows = read_file(folder / name, name, FileSettings(**settings), platform, questions)
         records.append(folder / f"records-{len(records)}")
         recorder = Recorder("study", secret, Filters(**filters or {}))
         write_table(records[-1], recorder.batches(rows), RECORDS)
@@ -45,8 +48,8 @@ def read(folder, files, platform=None, filters=None, secret=b"secret", **setting
 
     posts = store("posts", distinct_posts(records), POSTS)
     replies = store("replies", reply_pairs(records), REPLIES)
-    rejected = store("rejected", rejections(records, posts, replies), REJECTED_ROWS)
-    store("labels", joined_labels(records, posts, replies, "climate change"), LABELLED)
+    rejected = store("rejected", rejections(records, posts, replies, questions), REJECTED_ROWS)
+    store("labels", joined_labels(records, posts, replies, questions), LABELLED)
     store("files", count_rows(records, posts, rejected, ["en"]), ROW_COUNTS)
     tables.counts = {fate: n for fate, n in tables.files.iloc[:, 1:].sum().items() if n}
     tables.texts = list(tables.posts["text"])

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from climate_pipeline.corpus.readers import sources
 from climate_pipeline.corpus.readers.files import MAX_TEXT, read_file
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.questions import BUILT_IN, towards
 from climate_pipeline.settings import FileSettings
 from climate_pipeline_tests.corpus.reading import lines, read
 
@@ -194,6 +195,21 @@ def test_labels_join_from_another_file(tmp_path):
     assert found.counts == {"read": 5, "rejected": 2}
 
 
+def test_any_question_takes_its_labels_from_a_column_of_its_name(tmp_path):
+    questions = BUILT_IN | {"nuclear": towards("nuclear power", "nuclear")}
+    files = {
+        "a.csv": "id,text,topic,claim,nuclear,target\n1,Hot,On topic,Ice melts,pro,coal\n",
+        "b.csv": "id,stance\n1,deny\n",
+    }
+    assert read(tmp_path, files, questions=questions).labels[
+        ["task", "target", "label"]
+    ].to_numpy().tolist() == [
+        ["nuclear", "nuclear power", "favor"],
+        ["stance", "climate change", "deny"],
+        ["topic", "", "on_topic"],
+    ]
+
+
 def test_settings_explain_an_unusual_file(tmp_path):
     found = read(
         tmp_path,
@@ -225,6 +241,7 @@ REFUSED = {
     "unnamed.csv": ("Inhalt,Datum\na,b\n", r"'Inhalt', 'Datum'.*--column text="),
     "numbers.csv": ("text,stance\na,1\n", r"numbers.csv, row 2: '1'.*Numbers differ"),
     "unknown.csv": ("text,stance\na,pro\nb,maybe\n", r"unknown.csv, row 3: 'maybe'"),
+    "topic.csv": ("text,topic\na,ice\nb,off_topic\n", "row 2: 'ice' is no topic label"),
     "dates.csv": ("text,date\na,01/02/2020\n", r"'01/02/2020' could be day-first.*date_order"),
     "mixed.csv": ("text,date\na,13/02/2020\nb,02/13/2020\n", "mix two orders"),
     "target.csv": ("text,target\na,1\n", "'1' is not a statement"),

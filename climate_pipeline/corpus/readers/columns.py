@@ -1,9 +1,10 @@
 """Recognises what a table's columns hold."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from climate_pipeline.errors import PipelineError, suggestion
+from climate_pipeline.questions import BUILT_IN
 
 # For each field, its usual names from most to least telling.
 USUAL_NAMES = {
@@ -30,15 +31,13 @@ USUAL_NAMES = {
         "created time",
         "language": "lang language",
         "retweet": "is_retweet referenced_tweets.retweeted.id retweeted_status_id",
-        "stance": "stance",
-        "agreement": "agreement",
         "label": "label",
         "target": "target",
         "votes": "agreement_fraction vote_share",
         "provenance": "provenance",
     }.items()
 }
-LABEL_FIELDS = ("stance", "agreement", "label")
+LABEL_FIELDS = (*BUILT_IN, "label")
 HOW_TO_MAP = 'columns = {{ {0} = "{1}" }} under [files] in study.toml, or --column {0}={1} of score'
 
 
@@ -49,7 +48,7 @@ def plain(name: str) -> str:
 
 
 _PLAIN_NAMES = {field: [plain(name) for name in names] for field, names in USUAL_NAMES.items()}
-_KNOWN = {name for names in _PLAIN_NAMES.values() for name in names}
+_KNOWN = {name for names in _PLAIN_NAMES.values() for name in names} | set(BUILT_IN)
 _TEXT_NAMES = {*_PLAIN_NAMES["text"], *_PLAIN_NAMES["reply_text"], *_PLAIN_NAMES["selftext"]}
 
 
@@ -60,17 +59,20 @@ def known_names(cells: Sequence[str], stated: Mapping[str, str]) -> tuple[bool, 
     return bool(names & (_TEXT_NAMES | stated_names)), len(names & (_KNOWN | stated_names))
 
 
-def find_columns(header: Sequence[str], stated: Mapping[str, str], file: str) -> dict[str, int]:
+def find_columns(
+    header: Sequence[str], stated: Mapping[str, str], file: str, questions: Iterable[str] = BUILT_IN
+) -> dict[str, int]:
     """Each field's position. A field stated as "" is not looked for."""
     free = {position: plain(name) for position, name in enumerate(header)}
     found = {}
+    usual = _PLAIN_NAMES | {name: [plain(name)] for name in questions}
     for field, name in stated.items():
-        if field not in USUAL_NAMES:
-            raise PipelineError(f"There is no field '{field}'. {suggestion(field, USUAL_NAMES)}")
+        if field not in usual:
+            raise PipelineError(f"There is no field '{field}'. {suggestion(field, usual)}")
         if name:
             found[field] = _stated_position(header, name, file)
             free.pop(found[field], None)
-    for field, names in _PLAIN_NAMES.items():
+    for field, names in usual.items():
         if field in stated or (field == "text" and _is_pair(found, free)):
             continue
         matches = [position for name in names for position in free if free[position] == name]

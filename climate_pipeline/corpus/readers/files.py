@@ -3,18 +3,18 @@
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 from backports.zstd import ZstdError
 from python_calamine import CalamineError
 
-from climate_pipeline.corpus.readers.columns import HOW_TO_MAP, LABEL_FIELDS
+from climate_pipeline.corpus.readers.columns import HOW_TO_MAP
 from climate_pipeline.corpus.readers.delimited import read_delimited
 from climate_pipeline.corpus.readers.grid import Grid
 from climate_pipeline.corpus.readers.json_values import json_grid, looks_like_json
-from climate_pipeline.corpus.readers.labels import LabelReader
+from climate_pipeline.corpus.readers.labels import ANY_QUESTION, LabelReader
 from climate_pipeline.corpus.readers.parquet import read_parquet
 from climate_pipeline.corpus.readers.platforms import is_platform_json, read_platform_json
 from climate_pipeline.corpus.readers.post import Row
@@ -22,6 +22,7 @@ from climate_pipeline.corpus.readers.sources import Source, sources
 from climate_pipeline.corpus.readers.table import TableReader
 from climate_pipeline.corpus.readers.workbook import read_workbook
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.settings import FileSettings
 
 MAX_TEXT = 100_000
@@ -36,13 +37,17 @@ _DAMAGE = (
 
 
 def read_file(
-    path: Path, name: str, settings: FileSettings, platform: str | None = None
+    path: Path,
+    name: str,
+    settings: FileSettings,
+    platform: str | None = None,
+    questions: Mapping[str, Question] = BUILT_IN,
 ) -> Iterator[Row]:
     """Every row of the file. A file that is damaged or mostly unreadable raises an error."""
     total, rejected, first_problem = 0, 0, ""
     try:
         for source in sources(path, name):
-            for row in _rows(source, settings, platform):
+            for row in _rows(source, settings, platform, questions):
                 if (post := row.post) and (
                     len(post.text or "") > MAX_TEXT
                     or (post.parent and len(post.parent.text or "") > MAX_TEXT)
@@ -69,12 +74,17 @@ def _unreadable(name: str, rejected: int, total: int, first_problem: str) -> Pip
     )
 
 
-def _rows(source: Source, settings: FileSettings, platform: str | None) -> Iterator[Row]:
+def _rows(
+    source: Source, settings: FileSettings, platform: str | None, questions: Mapping[str, Question]
+) -> Iterator[Row]:
     stated = {field: name for field, name in settings.columns.items() if name}
     if _is_json(source) and not stated and is_platform_json(source):
-        wants_labels = settings.columns.keys().isdisjoint(LABEL_FIELDS)
-        return read_platform_json(source, LabelReader(settings.labels) if wants_labels else None)
-    tables = [TableReader(grid, settings, platform) for grid in read_grids(source, stated)]
+        wants_labels = settings.columns.keys().isdisjoint([*questions, ANY_QUESTION])
+        labels = LabelReader(source.name, settings.labels, questions)
+        return read_platform_json(source, labels if wants_labels else None)
+    tables = [
+        TableReader(grid, settings, platform, questions) for grid in read_grids(source, stated)
+    ]
     # A workbook's other sheets hold notes and codebooks.
     readable = [table for table in tables if table.has_text or table.has_labels]
     if tables and not readable and any(tables[0].grid.header):

@@ -7,7 +7,7 @@ from types import ModuleType
 from climate_pipeline.corpus.readers import reddit, twitter_v1, twitter_v2, zeeschuimer
 from climate_pipeline.corpus.readers.grid import as_text
 from climate_pipeline.corpus.readers.json_values import Json, json_objects
-from climate_pipeline.corpus.readers.labels import LabelReader
+from climate_pipeline.corpus.readers.labels import ANY_QUESTION, LabelReader
 from climate_pipeline.corpus.readers.post import Post, Row, Unreadable
 from climate_pipeline.corpus.readers.sources import Source
 
@@ -30,8 +30,8 @@ def read_platform_json(source: Source, labels: LabelReader | None) -> Iterator[R
             yield Row(source.name, line, problem=str(problem))
             continue
         for post in posts:
-            if labels and ("stance" in value or "agreement" in value or "label" in value):
-                _label(post, value, labels, source.name, line)
+            if labels and (ANY_QUESTION in value or not value.keys().isdisjoint(labels.questions)):
+                post.labels = labels.read(_label_cells(value, labels), line)
             yield Row(source.name, line, post)
 
 
@@ -69,14 +69,9 @@ def _check_types(post: Post) -> None:
         _check_types(post.parent)
 
 
-def _label(post: Post, value: Json, labels: LabelReader, file: str, line: int) -> None:
-    """Reads the labels that a user has added to a platform's own fields."""
-    stance, agreement, either = (
-        as_text(value.get(key)) for key in ("stance", "agreement", "label")
-    )
-    if either and not (stance or agreement):
-        stance, agreement = (
-            ("", either) if labels.only_task(either) == "agreement" else (either, "")
-        )
-    post.stance = labels.read(stance, "stance", file, line)
-    post.agreement = labels.read(agreement, "agreement", file, line)
+def _label_cells(value: Json, labels: LabelReader) -> dict[str, str]:
+    """The labels that a user has added to a platform's own fields."""
+    named = {name: as_text(value[name]) for name in labels.questions if name in value}
+    if either := as_text(value.get(ANY_QUESTION)):
+        return {labels.question_of([either], is_pair=False): either} | named
+    return named

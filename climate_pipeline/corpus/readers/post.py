@@ -1,7 +1,10 @@
 """What every format is read into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+Label = tuple[str, str | None, str]
+"""A question's name, a target or None, and the label."""
 
 
 class Unreadable(Exception):
@@ -31,9 +34,9 @@ class Post:
     """Milliseconds since 1970."""
     language: str | None = None
     is_retweet: bool = False
-    stance: str | None = None
+    labels: list[Label] = field(default_factory=list)
     target: str | None = None
-    agreement: str | None = None
+    """The target of those labels that need one and name none."""
     votes: float | None = None
     provenance: str | None = None
     official_split: str | None = None

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from climate_pipeline.corpus.readers import reddit
-from climate_pipeline.corpus.readers.columns import HOW_TO_MAP, LABEL_FIELDS, find_columns, plain
+from climate_pipeline.corpus.readers.columns import HOW_TO_MAP, find_columns, plain
 from climate_pipeline.corpus.readers.dates import needs_order, parse_time, possible_orders
 from climate_pipeline.corpus.readers.grid import Cells, Grid
-from climate_pipeline.corpus.readers.labels import MISSING, LabelReader
+from climate_pipeline.corpus.readers.labels import ANY_QUESTION, MISSING, LabelReader
 from climate_pipeline.corpus.readers.post import Post, Row, Unreadable
 from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.schemas import LABELS, Task
+from climate_pipeline.questions import Question
 from climate_pipeline.settings import FileSettings
 
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?e\+\d+", re.IGNORECASE)
@@ -26,17 +26,25 @@ _NO = _NO_VALUE | {"0", "false", "no", "n", "f", "falsch", "faux"}
 
 
 class TableReader:
-    def __init__(self, grid: Grid, settings: FileSettings, platform: str | None) -> None:
+    def __init__(
+        self,
+        grid: Grid,
+        settings: FileSettings,
+        platform: str | None,
+        questions: Mapping[str, Question],
+    ) -> None:
         self.grid, self.settings = grid, settings
-        self.labels = LabelReader(settings.labels)
+        self.labels = LabelReader(grid.name, settings.labels, questions)
         stated = settings.columns
         self.is_audit = "audit_key" not in stated and "auditkey" in map(plain, grid.header)
         # The pipeline wrote an audit sheet's header, whatever the other files call their columns.
-        self.columns = find_columns(grid.header, {} if self.is_audit else stated, grid.name)
+        self.columns = find_columns(
+            grid.header, {} if self.is_audit else stated, grid.name, questions
+        )
         self.has_text = not self.columns.keys().isdisjoint({"text", "title", "selftext"})
-        has_key = self.is_audit or "id" in self.columns
-        self.has_labels = has_key and not self.columns.keys().isdisjoint(LABEL_FIELDS)
         self.is_pairs = "parent_text" in self.columns
+        has_key = "id" in self.columns
+        self.has_labels = self.is_audit or (has_key and bool(self._label_fields))
         looks_like_reddit = self.is_pairs or self.columns.keys() & {"community", "selftext"}
         likely_platform = "reddit" if looks_like_reddit else "x"
         self.platform = platform or (likely_platform if self.has_text else None)
@@ -115,10 +123,11 @@ class TableReader:
                 author=cell.get("parent_author"),
                 language=post.language,
             )
-        for task, field in self._label_fields.items():
-            setattr(post, task, self.labels.read(raw[field], task, self.grid.name, line))
+        given = {name: raw[field] for name, field in self._label_fields.items()}
+        post.labels = self.labels.read(given, line)
         if self.is_audit:
             post.is_audit, post.id = True, cell.get("audit_key", "").lstrip("'").lower()
+            post.extra = dict(zip(self.names, values, strict=False))
             if not _AUDIT_KEY.fullmatch(post.id):
                 raise Unreadable("its audit_key is missing or was changed")
         return post
@@ -165,13 +174,13 @@ class TableReader:
         return possible_orders(self._column("time"))
 
     @cached_property
-    def _label_fields(self) -> dict[Task, str]:
-        """A column that is called only `label` belongs to the task that its values suggest."""
-        named: dict[Task, str] = {task: task for task in LABELS if task in self.columns}
-        if named or "label" not in self.columns:
+    def _label_fields(self) -> dict[str, str]:
+        """For each question, the field that holds its labels."""
+        named = {name: name for name in self.labels.questions if name in self.columns}
+        if ANY_QUESTION not in self.columns:
             return named
-        suggested = filter(None, map(self.labels.only_task, self._column("label")))
-        return {"agreement" if self.is_pairs else next(suggested, "stance"): "label"}
+        suggested = self.labels.question_of(self._column(ANY_QUESTION), self.is_pairs)
+        return {suggested: ANY_QUESTION} | named
 
     def _column(self, field: str) -> Iterator[str]:
         position = self.columns[field]
