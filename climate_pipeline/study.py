@@ -17,6 +17,8 @@ from climate_pipeline.settings import Section, Settings
 TEMPLATES = Path(__file__).parent / "templates"
 STUDY_VARIABLE = "CLIMATE_PIPELINE_STUDY"
 
+_KEY_WAS_LOST = "key-was-lost"
+
 
 @dataclass(frozen=True)
 class Study:
@@ -64,10 +66,22 @@ class Study:
         # Two first runs must not each make one.
         with FileLock(self.cache / "key.lock"):
             if not path.exists():
+                if (self.output / "posts.parquet").exists():
+                    (self.cache / _KEY_WAS_LOST).touch()
                 with replacing(path) as draft:
                     draft.touch(0o600)
                     draft.write_text(secrets.token_hex(32) + "\n")
         return path
+
+    def key_notes(self) -> list[str]:
+        """Says, once, that a new key replaced the one that the earlier outputs were made with."""
+        if not (self.cache / _KEY_WAS_LOST).exists():
+            return []
+        (self.cache / _KEY_WAS_LOST).unlink()
+        return [
+            "secret.key was missing, so a new one was made and every author has a new pseudonym. "
+            "To get the old pseudonyms back, restore the old secret.key and run again."
+        ]
 
     def secret(self) -> bytes:
         path = self.secret_file()

@@ -49,3 +49,14 @@ def test_the_key_is_made_once_and_kept_private(tmp_path):
     study = create_study(tmp_path)
     assert study.secret() == study.secret() != create_study(tmp_path / "other").secret()
     assert study.secret_file().stat().st_mode & 0o077 == 0
+
+
+def test_a_key_that_went_missing_is_reported_once(tmp_path):
+    study = create_study(tmp_path)
+    study.secret()
+    assert not study.key_notes()
+    study.output.mkdir()
+    (study.output / "posts.parquet").touch()
+    study.secret_file().unlink()
+    study.secret()
+    assert "new pseudonym" in study.key_notes()[0] and not study.key_notes()

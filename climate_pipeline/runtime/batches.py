@@ -12,6 +12,8 @@ from climate_pipeline.runtime.progress import log
 
 Result = TypeVar("Result")
 
+_FULL = "out of memory"
+
 
 def side_by_side(
     work: Callable[[np.ndarray], Result], batches: Sequence[np.ndarray], device: torch.device
@@ -39,7 +41,10 @@ class Halving:
         while True:
             try:
                 return work(np.array_split(rows, min(self.parts, len(rows))))
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                # Apple's GPUs have no error class of their own for this.
+                if not isinstance(error, torch.OutOfMemoryError) and _FULL not in str(error):
+                    raise
                 if self.parts >= len(rows):
                     raise PipelineError(
                         "The GPU has too little free memory, even for one row at a time. "

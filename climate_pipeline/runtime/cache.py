@@ -2,20 +2,22 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import orjson
 
-from climate_pipeline.runtime.progress import Progress
+from climate_pipeline.runtime.progress import Progress, log
 
 Item = TypeVar("Item", bound=Hashable)
+Result = TypeVar("Result")
 
 # Large enough to sort into well-filled batches, small enough that a kill loses little.
 _SAVE_EVERY = 1024
+_PAGE_BYTES = 4096
 
 
 class Store:
@@ -29,13 +31,16 @@ class Store:
         return self.added
 
     def get(self, file: Path | None, keys: list[bytes]) -> dict[bytes, bytes]:
-        with _opened(file) as database:
+        def look_up(database: sqlite3.Connection) -> dict[bytes, bytes]:
             found = (database.execute("SELECT * FROM results WHERE key = ?", [key]) for key in keys)
             return dict(chain.from_iterable(found))
 
+        return _use(file, look_up) if file else {}
+
     def put(self, file: Path | None, results: dict[bytes, bytes]) -> None:
-        with _opened(file) as database:
-            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", results.items())
+        if file:
+            insert = "INSERT OR REPLACE INTO results VALUES (?, ?)"
+            _use(file, lambda database: database.executemany(insert, results.items()))
         self.added += len(results)
 
 
@@ -62,12 +67,24 @@ def remembered(
     return [results[keys[item]] for item in items]
 
 
-@contextmanager
-def _opened(file: Path | None) -> Iterator[sqlite3.Connection]:
-    if file:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(file or ":memory:")) as database, database:
+def _use(file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
+    """A damaged file is started afresh, since all that it held can be computed again."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # SQLite would read the missing end of its last page as zeros.
+    if not (file.exists() and file.stat().st_size % _PAGE_BYTES):
+        try:
+            return _in_transaction(file, work)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+    log.info(f"Rebuilding the damaged cache {file.name}")
+    file.unlink(missing_ok=True)
+    return _in_transaction(file, work)
+
+
+def _in_transaction(file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
+    with closing(sqlite3.connect(file)) as database, database:
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
         # One transaction, or each look-up would take the file's lock anew.
         database.execute("BEGIN")
-        yield database
+        return work(database)

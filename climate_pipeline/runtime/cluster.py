@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -18,9 +18,6 @@ from climate_pipeline.settings import Compute
 with needing_extra("ray"):
     import ray
     import ray.data
-
-if TYPE_CHECKING:
-    from climate_pipeline.runtime.context import Runtime
 
 Work = Callable[[pd.DataFrame], pd.DataFrame]
 
@@ -50,16 +47,12 @@ def processor(compute: Compute) -> str:
     return "GPU" if has_gpus and compute.device in ("auto", "cuda") else "CPU"
 
 
-def map_on_cluster(
-    work: Work, shards: Iterable[pd.DataFrame], runtime: "Runtime", wants_gpu: bool
-) -> Iterator[pd.DataFrame]:
-    """A worker per core or GPU loads the model once. Ray redoes the shard of one that dies."""
-    connect(runtime.ray_address)
+def map_on_cluster(work: Work, shards: Iterable[pd.DataFrame], kind: str) -> Iterator[pd.DataFrame]:
+    """One worker per "CPU" or "GPU" loads the model once. Ray redoes the shard of one that dies."""
     # A shard travels as one row, so that Ray neither cuts it up nor changes its types.
     blocks = [ray.put(pa.table({"shard": [_packed(shard)]})) for shard in shards]
     if not blocks:
         return
-    kind = processor(runtime.compute) if wants_gpu else "CPU"
     slots = max(1, int(ray.cluster_resources().get(kind, 0)))
     workers = ray.data.ActorPoolStrategy(
         min_size=1,
@@ -68,20 +61,19 @@ def map_on_cluster(
         max_tasks_in_flight_per_actor=1,
     )
     _configure_ray_data()
-    with _shared_store(runtime):
-        results = ray.data.from_arrow_refs(blocks).map_batches(
-            _Worker,
-            fn_constructor_args=[work],
-            batch_size=1,
-            batch_format="pyarrow",
-            compute=workers,
-            num_cpus=int(kind == "CPU"),
-            num_gpus=int(kind == "GPU"),
-        )
-        for result in results.iter_rows():
-            if result["error"]:
-                raise PipelineError(result["error"])
-            yield pa.ipc.deserialize_pandas(result["shard"])
+    results = ray.data.from_arrow_refs(blocks).map_batches(
+        _Worker,
+        fn_constructor_args=[work],
+        batch_size=1,
+        batch_format="pyarrow",
+        compute=workers,
+        num_cpus=int(kind == "CPU"),
+        num_gpus=int(kind == "GPU"),
+    )
+    for result in results.iter_rows():
+        if result["error"]:
+            raise PipelineError(result["error"])
+        yield pa.ipc.deserialize_pandas(result["shard"])
 
 
 def _configure_ray_data() -> None:
@@ -109,18 +101,16 @@ class _Worker:
 
 
 @contextmanager
-def _shared_store(runtime: "Runtime") -> Iterator[None]:
+def shared_store(local: Store) -> Iterator[Store]:
     """SQLite cannot take writers on several machines, so all workers ask one actor on this one."""
     here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
         ray.get_runtime_context().get_node_id(), soft=False
     )
     keeper: Any = ray.remote(Store).options(num_cpus=0, scheduling_strategy=here).remote()
-    local, runtime.store = runtime.store, _RemoteStore(keeper)
     try:
-        yield
+        yield _RemoteStore(keeper)
         local.added += ray.get(keeper.count.remote())
     finally:
-        runtime.store = local
         ray.kill(keeper)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,9 @@ from climate_pipeline.settings import Compute
 if TYPE_CHECKING:
     from climate_pipeline.runtime.device import Hardware
 
+CODE_VERSION = 2
+"""Raise it when a change of code changes what a model gives for a text. That empties the caches."""
+
 
 @dataclass
 class Runtime:
@@ -28,11 +31,9 @@ class Runtime:
     models_used: set[str] = field(default_factory=set)
     store: Store = field(default_factory=Store)
 
-    @cached_property
+    @property
     def hardware(self) -> "Hardware":
-        from climate_pipeline.runtime.device import choose_hardware
-
-        return choose_hardware(self.compute)
+        return _hardware(self.compute)
 
     def pretrained(self, name: str) -> Pretrained:
         model = fetch_pretrained(name)
@@ -50,9 +51,7 @@ class Runtime:
         """`work`'s result for each shard, in order, from this process or from a Ray cluster."""
         results: Iterator[pd.DataFrame] = map(work, shards)
         if self.ray_address:
-            from climate_pipeline.runtime.cluster import map_on_cluster
-
-            results = map_on_cluster(work, shards, self, wants_gpu)
+            results = self._map_on_cluster(work, shards, wants_gpu)
         while True:
             with progress.part(min(SHARD_ROWS, progress.total - progress.done)):
                 result = next(results, None)
@@ -60,17 +59,37 @@ class Runtime:
                 return
             yield result
 
+    def _map_on_cluster(
+        self,
+        work: Callable[[pd.DataFrame], pd.DataFrame],
+        shards: Iterable[pd.DataFrame],
+        wants_gpu: bool,
+    ) -> Iterator[pd.DataFrame]:
+        from climate_pipeline.runtime import cluster
+
+        cluster.connect(self.ray_address)
+        kind, local = cluster.processor(self.compute) if wants_gpu else "CPU", self.store
+        try:
+            # `work` takes this runtime along to the workers, and with it the shared store.
+            with cluster.shared_store(local) as self.store:
+                yield from cluster.map_on_cluster(work, shards, kind)
+        finally:
+            self.store = local
+
     def per_text(
         self,
         activity: str,
         version: Any,
         items: Sequence[Item],
         compute: Callable[[list[Item]], Sequence[bytes]],
+        *,
+        uses_hardware: bool = True,
     ) -> list[bytes]:
-        """Cached results. `version` holds all that they depend on besides the item."""
+        """Cached results. `version` names the model and the settings that they depend on."""
         file = None
         if self.cache_folder:
-            digest = value_digest([version, self.compute.precision])
+            precision = str(self.hardware.dtype) if uses_hardware else None
+            digest = value_digest([version, precision, CODE_VERSION])
             file = self.cache_folder / f"{activity.replace(' ', '-')}-{digest}.sqlite"
         return remembered(self.store, file, items, compute, activity)
 
@@ -89,3 +108,11 @@ class Runtime:
             lambda new: [row.tobytes() for row in compute(new).astype("f4")],
         )
         return np.frombuffer(bytearray().join(rows), "f4").reshape(len(rows), -1 if rows else 0)
+
+
+@cache
+def _hardware(compute: Compute) -> "Hardware":
+    """Kept by the process and not by the runtime, which travels to a cluster's other machines."""
+    from climate_pipeline.runtime.device import choose_hardware
+
+    return choose_hardware(compute)

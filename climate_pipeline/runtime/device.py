@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.runtime.progress import log
 from climate_pipeline.settings import Compute
 
 
@@ -18,15 +19,30 @@ class Hardware:
 
 
 def choose_hardware(compute: Compute) -> Hardware:
+    device = _choose_device(compute.device)
+    half = _has_native_bf16(device) if compute.precision == "auto" else compute.precision == "bf16"
+    return Hardware(torch.device(device), torch.bfloat16 if half else torch.float32)
+
+
+def _choose_device(wanted: str) -> str:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
     available = [device for device in present if present[device]]
-    device = available[0] if compute.device == "auto" else compute.device
+    device = available[0] if wanted == "auto" else wanted
     if device not in available:
         raise PipelineError(
             f"The device '{device}' is not available. This machine has: {', '.join(available)}."
         )
-    half = _has_native_bf16(device) if compute.precision == "auto" else compute.precision == "bf16"
-    return Hardware(torch.device(device), torch.bfloat16 if half else torch.float32)
+    try:
+        # torch also lists a GPU that is too old or too new for it. Only computing tells.
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0]
+        problem = f"The installed torch cannot use the device '{device}' ({cause})."
+        if wanted != "auto":
+            raise PipelineError(f"{problem} Choose the device cpu.") from error
+        log.info(f"{problem} Using the CPU.")
+        return "cpu"
+    return device
 
 
 def _has_native_bf16(device: str) -> bool:

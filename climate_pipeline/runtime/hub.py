@@ -1,12 +1,13 @@
 """Finds pretrained models on disk or on the Hugging Face hub, without loading them."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.downloads import download_folder
-from climate_pipeline.runtime.files import file_digest, replacing, value_digest
+from climate_pipeline.runtime.files import file_digest, files_in, replacing, value_digest
 from climate_pipeline.runtime.progress import log
 
 # No *.bin: those weights are pickles.
@@ -39,6 +40,19 @@ def fetch_pretrained(name: str) -> Pretrained:
     return Pretrained(f"{source}@{folder.name}", folder)
 
 
+def local_model_files(settings: Any) -> list[Path]:
+    """The files of each model that these settings, however nested, give as a folder."""
+    if isinstance(settings, dict):
+        return local_model_files(list(settings.values()))
+    if isinstance(settings, list):
+        return [file for value in settings for file in local_model_files(value)]
+    # Unlike Path, os.path takes any text, however long.
+    if isinstance(settings, str) and settings and os.path.isdir(settings):  # noqa: PTH112
+        folder = Path(settings).resolve()
+        return _model_files(folder) if _weights(folder) else []
+    return []
+
+
 def _has_revision(name: str) -> bool:
     return "@" in name and not Path(name).is_dir()
 
@@ -47,12 +61,24 @@ def _weights(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.safetensors"))
 
 
+def _model_files(folder: Path) -> list[Path]:
+    """What a download would hold: the weights, the configuration and the tokenizer."""
+    return [
+        file
+        for file in files_in(folder)
+        if any(map(file.match, _FILES)) and not file.relative_to(folder).parts[0].startswith(".")
+    ]
+
+
 def _from_folder(folder: Path, revision: str) -> Pretrained:
     if not _weights(folder):
         raise PipelineError(f"The model folder {folder} holds no safetensors weights.")
-    digest = value_digest([file_digest(file) for file in _weights(folder)])
-    if revision and revision != digest:
-        raise PipelineError(f"The weights in {folder} have changed since they were built on.")
+    digests = {file: file_digest(file) for file in _model_files(folder)}
+    digest = value_digest(list(digests.values()))
+    # Models stored in format 1 name the folder that they were built on by its weights alone.
+    of_weights = value_digest([digests.get(file) for file in _weights(folder)])
+    if revision not in ("", digest, of_weights):
+        raise PipelineError(f"The files in {folder} have changed since a model was built on them.")
     return Pretrained(f"{folder}@{digest}", folder)
 
 
@@ -63,10 +89,25 @@ def _download(name: str, revision: str | None) -> Path:
     try:
         folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise PipelineError(f"The model '{name}' could not be downloaded: {cause}") from error
+        raise PipelineError(f"The model '{name}' could not be downloaded. {_why(error)}") from error
     if not _weights(folder):
         raise PipelineError(
             f"The model '{name}' has no safetensors weights; pickles are not loaded."
         )
     return folder
+
+
+def _why(error: Exception) -> str:
+    """The hub answers 401 both to a typo and to a gated model, so its status says too little."""
+    from huggingface_hub import errors
+
+    match error:
+        case errors.GatedRepoError():
+            return "It is gated: accept its terms on huggingface.co, then set HF_TOKEN."
+        case errors.RepositoryNotFoundError():
+            return "No public model has that name. Check its spelling, or set HF_TOKEN."
+        case errors.RevisionNotFoundError():
+            return "It has no such revision."
+        case errors.HFValidationError():
+            return "That is neither a folder on this machine nor a name such as OWNER/MODEL."
+    return " ".join(str(error).split())

@@ -1,6 +1,7 @@
 """Parquet in shards, and SQL over it in bounded memory."""
 
 import glob
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -66,6 +67,8 @@ def query(sql: str, **values: Any) -> Iterator[pa.RecordBatch]:
     paths = {name: value for name, value in values.items() if _is_paths(value)}
     files = {name: value if isinstance(value, list) else [value] for name, value in paths.items()}
     values |= {name: [glob.escape(str(path)) for path in files[name]] for name in files}
+    # Or a folder on the way that is named like language=de would overwrite that column.
+    sql = re.sub(r"read_parquet\(\s*\$\w+", r"\g<0>, hive_partitioning = false", sql)
     # Beside the data, because the system's temporary folder is often small or held in memory.
     folder = min((path for group in files.values() for path in group), key=lambda p: len(p.parts))
     with (

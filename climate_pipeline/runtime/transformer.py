@@ -1,5 +1,6 @@
 """Loads transformers and runs them in batches of similar length, which wastes little padding."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -38,7 +39,18 @@ def load_classifier(model: Pretrained, hardware: Hardware, **options: Any) -> An
 
 
 def load_tokenizer(model: Pretrained) -> Any:
-    return transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
+    """Its `model_max_length` is what the model can read, even if its own files leave that out."""
+    config = transformers.AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
+    if tokenizer.padding_side != "right" or tokenizer.pad_token_id is None:
+        raise PipelineError(
+            f"{model.name} cannot be used, because it does not pad texts at their end. "
+            "Choose an encoder such as BERT, RoBERTa or DeBERTa."
+        )
+    if tokenizer.model_max_length > getattr(config, "max_position_embeddings", math.inf):
+        # RoBERTa and its kin, such as BERTweet, keep two positions for padding.
+        tokenizer.model_max_length = config.max_position_embeddings - 2
+    return tokenizer
 
 
 class Tokenized:

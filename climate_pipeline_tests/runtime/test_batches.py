@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -52,13 +55,16 @@ def test_token_ends_cover_the_first_text_as_far_as_it_is_read(tiny, runtime):
     assert tokens.batch(np.arange(3), CPU)["input_ids"].shape == (3, 9)
 
 
-def test_batches_are_halved_until_they_fit(tiny, runtime):
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
+)
+def test_batches_are_halved_until_they_fit(tiny, runtime, error):
     tokens = Tokenized(load_tokenizer(runtime.pretrained(tiny["nli"])), TEXTS, max_tokens=512)
 
     def lengths_within(room):
         def forward(inputs):
             if inputs["input_ids"].numel() > room:
-                raise torch.OutOfMemoryError
+                raise error
             return inputs["attention_mask"].sum(dim=1)
 
         return tokens.infer(forward, CPU)
@@ -66,3 +72,22 @@ def test_batches_are_halved_until_they_fit(tiny, runtime):
     assert lengths_within(150) == list(tokens.lengths)
     with pytest.raises(PipelineError, match="too little free memory"):
         lengths_within(100)
+
+
+def test_the_token_limit_and_the_padding_side_come_from_the_model(tiny, runtime, tmp_path):
+    def model_whose_tokenizer_has(**changes):
+        file = tmp_path / "tokenizer_config.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | changes))
+        return runtime.pretrained(str(tmp_path))
+
+    shutil.copytree(tiny["encoder"], tmp_path, dirs_exist_ok=True)
+    size = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    like_bertweet = transformers.RobertaConfig(**size, max_position_embeddings=130)
+    transformers.RobertaModel(like_bertweet).save_pretrained(tmp_path)
+    model = model_whose_tokenizer_has(model_max_length=10**30)
+    tokens = Tokenized(load_tokenizer(model), ["the sea " * 200], max_tokens=256)
+    network = load_classifier(model, runtime.hardware)
+    (states,) = tokens.infer(lambda x: network.base_model(**x).last_hidden_state, CPU)
+    assert len(states) == 128
+    with pytest.raises(PipelineError, match="does not pad texts at their end"):
+        load_tokenizer(model_whose_tokenizer_has(padding_side="left"))
