@@ -1,4 +1,4 @@
-"""Assets for the canonical tables, in which both platforms meet."""
+"""Assets for the canonical tables, in which all platforms meet."""
 
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,17 @@ from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.corpus.accounting import count_rows, rejections
 from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
+from climate_pipeline.corpus.platforms import PLATFORMS
 from climate_pipeline.corpus.schemas import LABELLED, POSTS, REJECTED_ROWS, REPLIES, ROW_COUNTS
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows
 from climate_pipeline.settings import Settings
 
-# A job for one platform may run before the other platform's files were ever read.
+# A job for one platform may run before the other platforms' files were ever read.
 Source = Path | None
+OWN_SOURCES = [platform.asset for platform in PLATFORMS.values()]
+_SOURCES = [*OWN_SOURCES, "public_corpora"]
 
 
 def source_records(*sources: Source) -> list[Path]:
@@ -27,48 +30,34 @@ def source_records(*sources: Source) -> list[Path]:
     return record_files(*sources)
 
 
-@stage("corpus", POSTS, version="2")
-def posts(reddit_files: Source, tweet_files: Source, public_corpora: Source) -> Rows:
+@stage("corpus", POSTS, version="2", gathers=_SOURCES)
+def posts(**gathered: Source) -> Rows:
     """One row per post, with its text repaired and its author under a pseudonym."""
-    return distinct_posts(source_records(reddit_files, tweet_files, public_corpora))
+    return distinct_posts(source_records(*gathered.values()))
 
 
-@stage("corpus", REPLIES, version="1")
-def replies(reddit_files: Source, tweet_files: Source, public_corpora: Source) -> Rows:
+@stage("corpus", REPLIES, version="1", gathers=_SOURCES)
+def replies(**gathered: Source) -> Rows:
     """One row per reply whose parent is known."""
-    return reply_pairs(source_records(reddit_files, tweet_files, public_corpora))
+    return reply_pairs(source_records(*gathered.values()))
 
 
-@stage("corpus", REJECTED_ROWS, version="1")
+@stage("corpus", REJECTED_ROWS, version="1", gathers=_SOURCES)
 def rejected_rows(
-    reddit_files: Source,
-    tweet_files: Source,
-    public_corpora: Source,
-    posts: Path,
-    replies: Path,
-    asked: dict[str, Question],
+    posts: Path, replies: Path, asked: dict[str, Question], **gathered: Source
 ) -> Rows:
     """One row per input row that could not be used, with its file, line and reason."""
-    return rejections(
-        source_records(reddit_files, tweet_files, public_corpora), posts, replies, asked
-    )
+    return rejections(source_records(*gathered.values()), posts, replies, asked)
 
 
 def _totals(path: Path) -> dict[str, Any]:
     return {name: int(total) for name, total in pd.read_parquet(path).iloc[:, 1:].sum().items()}
 
 
-@stage("corpus", ROW_COUNTS, version="1", summary=_totals)
-def row_counts(
-    reddit_files: Source,
-    tweet_files: Source,
-    public_corpora: Source,
-    posts: Path,
-    rejected_rows: Path,
-    languages: list[str],
-) -> Rows:
+@stage("corpus", ROW_COUNTS, version="1", gathers=_SOURCES, summary=_totals)
+def row_counts(posts: Path, rejected_rows: Path, languages: list[str], **gathered: Source) -> Rows:
     """One row per input file: how many rows were read, duplicate, filtered, deleted or rejected."""
-    records = source_records(reddit_files, tweet_files, public_corpora)
+    records = source_records(*gathered.values())
     return count_rows(records, posts, rejected_rows, languages)
 
 
@@ -77,17 +66,10 @@ def _label_chart(path: Path) -> dict[str, Any]:
     return {"chart": bar_chart(counts, "Labelled rows")} if len(counts) else {}
 
 
-@stage("corpus", LABELLED, version="2", summary=_label_chart)
-def labels(
-    reddit_files: Source,
-    tweet_files: Source,
-    public_corpora: Source,
-    posts: Path,
-    replies: Path,
-    asked: dict[str, Question],
-) -> Rows:
+@stage("corpus", LABELLED, version="2", gathers=_SOURCES, summary=_label_chart)
+def labels(posts: Path, replies: Path, asked: dict[str, Question], **gathered: Source) -> Rows:
     """One row per label: a question, a post or pair, and a target if the question has one."""
-    records = source_records(reddit_files, tweet_files, public_corpora)
+    records = source_records(*gathered.values())
     joined = joined_labels(records, posts, replies, asked)
     if joined.empty:
         raise NotApplicable("no row has a label")

@@ -13,6 +13,7 @@ import pandas as pd
 from climate_pipeline.assets.ledger import digests
 from climate_pipeline.assets.metadata import preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
+from climate_pipeline.corpus.platforms import PLATFORMS, UNSORTED, Platform, platform_of_folder
 from climate_pipeline.corpus.public import CORPORA
 from climate_pipeline.corpus.readers.files import read_file
 from climate_pipeline.corpus.readers.post import Row
@@ -30,7 +31,6 @@ from climate_pipeline.settings import FileSettings, Filters, Settings
 from climate_pipeline.study import Study
 
 _READING_VERSION = "3"
-_PLATFORM_OF_FOLDER = {"reddit": "reddit", "tweets": "x"}
 
 
 def raw_files(study: Study) -> list[Path]:
@@ -53,16 +53,20 @@ def _records_summary(folder: Path) -> dict[str, Any]:
     return {"dagster/row_count": int(files["rows"].sum()), "files": preview(files.head(50))}
 
 
-def _platform_files(name: str, is_reddit: bool, description: str) -> Stage:
+def _platform_files(platform: Platform) -> Stage:
+    rest = " and the rest of raw/" if platform is UNSORTED else ""
+
     def own_files(study: Study) -> list[Path]:
         return [
-            file for file in raw_files(study) if (_platform(study, file) == "reddit") == is_reddit
+            file
+            for file in raw_files(study)
+            if (_platform(study, file) or UNSORTED.name) == platform.name
         ]
 
     @stage(
         "sources",
-        name=name,
-        description=description,
+        name=platform.asset,
+        description=f"One record per row of the files in raw/{platform.folder}/{rest}.",
         version=_READING_VERSION,
         files=lambda study, settings: [*own_files(study), study.secret_file()],
         summary=_records_summary,
@@ -82,14 +86,6 @@ def _platform_files(name: str, is_reddit: bool, description: str) -> Stage:
         _publish(step, shards, "there are no such files")
 
     return build
-
-
-reddit_files = _platform_files(
-    "reddit_files", True, "One record per row of the files in raw/reddit/."
-)
-tweet_files = _platform_files(
-    "tweet_files", False, "One record per row of the files in raw/tweets/ and the rest of raw/."
-)
 
 
 @stage(
@@ -126,7 +122,7 @@ def nrc_lexicon() -> pd.DataFrame:
 
 
 def _platform(study: Study, file: Path) -> str | None:
-    return _PLATFORM_OF_FOLDER.get(file.relative_to(study.raw).parts[0].lower())
+    return platform_of_folder(file.relative_to(study.raw).parts[0])
 
 
 def _recorded(
@@ -156,7 +152,8 @@ def _publish(step: Step, shards: list[Path], why_empty: str) -> None:
     if not shards:
         write_table(step.output / "empty.parquet", [], RECORDS)
         raise NotApplicable(why_empty)
+    step.notes += step.study.key_notes()
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [reddit_files, tweet_files, public_corpora, entity_curation, nrc_lexicon]
+    return [*map(_platform_files, PLATFORMS.values()), public_corpora, entity_curation, nrc_lexicon]

@@ -12,6 +12,7 @@ import orjson
 import pyarrow as pa
 
 from climate_pipeline.corpus.language import language_code
+from climate_pipeline.corpus.privacy import pseudonym
 from climate_pipeline.corpus.readers.post import Post, Row
 from climate_pipeline.corpus.readers.reddit import bare_id
 from climate_pipeline.corpus.readers.table import may_be_rounded
@@ -147,8 +148,7 @@ class Recorder:
     def _pseudonym(self, author: str | None) -> str | None:
         if not author or author in _NOT_ONE_PERSON:
             return None
-        name = author.lower().lstrip("@/").removeprefix("u/").encode()
-        return hashlib.blake2b(name, key=self.secret, digest_size=8).hexdigest()
+        return pseudonym(author, self.secret)
 
 
 def _labels(post: Post) -> dict[str, Any]:
