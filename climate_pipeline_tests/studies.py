@@ -10,8 +10,9 @@ import dagster as dg
 import pandas as pd
 import tomlkit
 
+from climate_pipeline.assets.jobs import left_out
 from climate_pipeline.assets.resources import TrainingResource
-from climate_pipeline.definitions import study_definitions, study_stages
+from climate_pipeline.definitions import study_definitions, study_graph, study_stages
 from climate_pipeline.models.job import Job
 from climate_pipeline.study import TEMPLATES, Study, create_study
 from climate_pipeline.train import run_job
@@ -65,20 +66,25 @@ class Workbench:
     def definitions(self):
         return study_definitions(self.study, self.trainer)
 
-    def execute(self, job="everything", assets=None):
-        selection = assets and [dg.AssetKey(name) for name in assets]
+    def execute(self, job="everything", assets=None, instance=None, *, exactly=False):
+        """`assets` may name folded stages. Unless `exactly`, the assets above them run too."""
+        if assets and not exactly:
+            graph = study_graph(self.study)
+            named = {graph.asset_of[name] for name in assets}
+            assets = graph.needed_for(named, without=left_out(graph, job))
         return (
             self.definitions()
             .resolve_job_def(job)
             .execute_in_process(
                 {"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
-                asset_selection=selection,
+                instance,
+                asset_selection=assets and [dg.AssetKey(name) for name in assets],
                 raise_on_error=False,
             )
         )
 
     def run(self, job="everything", assets=None):
-        """The metadata of each asset that was recomputed."""
+        """The metadata of each stage that was recomputed."""
         result = self.execute(job, assets)
         assert result.success, failures(result)
         return {name: facts for name, facts in metadata(result).items() if facts["recomputed"]}

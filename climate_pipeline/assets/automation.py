@@ -1,77 +1,55 @@
-"""The jobs, and the schedule and the sensor that start them when something has changed."""
+"""The schedule and the sensor. Together they start one run for each change."""
 
 import time
-from typing import Any
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
+from filelock import FileLock
 
-from climate_pipeline.assets.ledger import Ledger, stamp
+from climate_pipeline.assets.freshness import inputs_at_a_glance, out_of_date
+from climate_pipeline.assets.graph import Graph
+from climate_pipeline.assets.jobs import EVERYTHING, ROUTINE, selections
+from climate_pipeline.assets.ledger import name_of
+from climate_pipeline.assets.outputs import stamp
 from climate_pipeline.assets.resources import is_busy
-from climate_pipeline.assets.sources import raw_files
-from climate_pipeline.assets.stage import EXPERIMENTS
-from climate_pipeline.errors import PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError
 from climate_pipeline.runtime.files import value_digest
-from climate_pipeline.settings import Automation, Settings
+from climate_pipeline.settings import Automation
 
-EVERYTHING, ROUTINE = "everything", "routine"
+Load = Callable[[], Graph]
+"""A tick loads the study anew, as its settings may have changed since the definitions were made."""
+Answer = dg.RunRequest | dg.SkipReason
+
 _LONGEST_SENSOR_PAUSE = 30
+# How long a run may take to appear in the history after a tick has asked for it.
+_SECONDS_TO_APPEAR = 60
+# A run that has neither ended nor taken hold of the study for this long was killed.
+_TIME_TO_START = timedelta(minutes=10)
+_UNFINISHED = [
+    dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")
+]
+_UP_TO_DATE = dg.SkipReason("Nothing has changed: every asset is up to date.")
 
 
-def jobs(ledger: Ledger, settings: Settings) -> list[Any]:
-    def needed_for(names: set[str], without: set[str]) -> set[str]:
-        names = (names & everything) - without
-        return names.union(*(needed_for(ledger.upstream(name), without) for name in names))
+def schedule(load: Load, settings: Automation) -> dg.ScheduleDefinition:
+    def tick(context: dg.ScheduleEvaluationContext) -> Answer:
+        try:
+            return _decide(load(), context.instance)
+        except USER_ERRORS as error:
+            return dg.SkipReason(str(error))
 
-    def in_group(group: str) -> set[str]:
-        return {name for name, stage in ledger.stages.items() if stage.group == group}
-
-    everything = set(ledger.stages)
-    routine = everything - in_group(EXPERIMENTS)
-    training = {name for name, stage in ledger.stages.items() if stage.pool}
-    encoders = {name for name in training if name.endswith("_encoder")}
-    predictions = {f"{question}_predictions" for question in settings.asked}
-    selections = {
-        EVERYTHING: (everything, "Brings every asset up to date."),
-        ROUTINE: (routine, "Brings every asset up to date but the experiments."),
-        EXPERIMENTS: (
-            needed_for(in_group(EXPERIMENTS), set()),
-            "Runs the papers' experiments and what they need.",
-        ),
-        "reddit": (
-            routine - (in_group("sources") & {"tweet_files", "bluesky_files", "youtube_files"}),
-            "Takes in what changed in raw/reddit/, and leaves the tweets as last read.",
-        ),
-        "tweets": (
-            routine - {"reddit_files"},
-            "Takes in what changed outside raw/reddit/, and leaves Reddit as last read.",
-        ),
-        "encoders": (
-            needed_for(encoders, set()),
-            "Trains the encoders, and nothing that they do not need.",
-        ),
-        "score_only": (
-            needed_for(predictions | {"row_counts"}, without=training),
-            "Labels all posts and replies with the models at hand, and trains nothing.",
-        ),
-    }
-    return [
-        dg.define_asset_job(name, sorted(selection), description=description)
-        for name, (selection, description) in selections.items()
-        if selection
-    ]
-
-
-def schedule(ledger: Ledger, settings: Automation) -> dg.ScheduleDefinition:
     status = dg.DefaultScheduleStatus
     try:
         return dg.ScheduleDefinition(
             name="rebuild",
             description="Rebuilds what is out of date, at the times in study.toml.",
-            job_name=EVERYTHING if settings.experiments else ROUTINE,
+            job_name=_job(settings),
             cron_schedule=settings.cron,
             execution_timezone=settings.timezone,
             default_status=status.RUNNING if settings.schedule else status.STOPPED,
-            execution_fn=lambda context: _why_not_now(ledger, settings) or dg.RunRequest(),
+            execution_fn=tick,
         )
     except dg.DagsterInvalidDefinitionError as error:
         raise PipelineError(
@@ -80,37 +58,91 @@ def schedule(ledger: Ledger, settings: Automation) -> dg.ScheduleDefinition:
         ) from error
 
 
-def sensor(ledger: Ledger, settings: Automation) -> dg.SensorDefinition:
+def sensor(load: Load, settings: Automation) -> dg.SensorDefinition:
     status = dg.DefaultSensorStatus
 
     @dg.sensor(
         description="Rebuilds when raw/ has changed and no file is still being copied.",
-        job_name=EVERYTHING if settings.experiments else ROUTINE,
+        job_name=_job(settings),
         minimum_interval_seconds=min(settings.settle_seconds, _LONGEST_SENSOR_PAUSE),
         default_status=status.RUNNING if settings.sensor else status.STOPPED,
     )
-    def new_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        state = value_digest([(str(file), stamp(file)) for file in raw_files(ledger.study)])
-        # Without this, a file that fails the run would start one run after another.
-        if state == context.cursor:
-            return dg.SkipReason("Nothing in raw/ has changed since the last run from here.")
-        if skip := _why_not_now(ledger, settings):
-            return skip
-        context.update_cursor(state)
-        return dg.RunRequest()
+    def new_files(context: dg.SensorEvaluationContext) -> Answer:
+        try:
+            graph = load()
+            raw = value_digest([(str(file), stamp(file)) for file in graph.raw_files()])
+            if raw == context.cursor and not _has_failures(graph, context.instance):
+                return dg.SkipReason("Nothing has changed in raw/.")
+            answer = _decide(graph, context.instance)
+        except USER_ERRORS as error:
+            return dg.SkipReason(str(error))
+        if isinstance(answer, dg.RunRequest) or answer is _UP_TO_DATE:
+            context.update_cursor(raw)
+        return answer
 
     return new_files
 
 
-def _why_not_now(ledger: Ledger, settings: Automation) -> dg.SkipReason | None:
-    if is_busy(ledger.study):
-        return dg.SkipReason("A run is under way.")
-    for file in raw_files(ledger.study):
-        # Copying tools may set the modification time back, but not the time of the last change.
-        if 0 <= time.time() - file.stat().st_ctime < settings.settle_seconds:
-            return dg.SkipReason(f"Waiting for {ledger.name_of(file)} to finish copying.")
-    current = ledger.study.settings()
-    skipped = None if settings.experiments and current.experiments.enabled else EXPERIMENTS
-    if not ledger.out_of_date(current, skipped):
-        return dg.SkipReason("Nothing has changed: every asset is up to date.")
-    return None
+def record_attempt(graph: Graph) -> None:
+    """Notes the files and settings that a run takes on, so that a failure is not tried again."""
+    graph.study.dagster_home.mkdir(exist_ok=True)
+    _attempt_file(graph).write_text(_all_inputs(graph))
+
+
+def _decide(graph: Graph, instance: dg.DagsterInstance) -> Answer:
+    settings, attempt = graph.settings.automation, _attempt_file(graph)
+    # The schedule and the sensor may tick at the same moment.
+    with FileLock(graph.study.dagster_home / "tick.lock"):
+        if is_busy(graph.study) or _is_a_run_starting(instance):
+            return dg.SkipReason("A run is under way.")
+        for file in graph.raw_files():
+            if _changed_within(file, settings.settle_seconds):
+                return dg.SkipReason(f"Waiting for {name_of(graph.study, file)} to finish copying.")
+        has_failures = _has_failures(graph, instance)
+        if not has_failures and not out_of_date(graph, selections(graph)[_job(settings)]):
+            return _UP_TO_DATE
+        if attempt.exists() and attempt.read_text() == _all_inputs(graph):
+            if has_failures:
+                return dg.SkipReason(
+                    "The last run did not finish, and the files and settings are still the same. "
+                    "Change them, or start a run yourself."
+                )
+            if _changed_within(attempt, _SECONDS_TO_APPEAR):
+                return dg.SkipReason("A run has just been started for this change.")
+        record_attempt(graph)
+        return dg.RunRequest()
+
+
+def _job(settings: Automation) -> str:
+    return EVERYTHING if settings.experiments else ROUTINE
+
+
+def _is_a_run_starting(instance: dg.DagsterInstance) -> bool:
+    recent = datetime.now(UTC) - _TIME_TO_START
+    return bool(instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, updated_after=recent)))
+
+
+def _has_failures(graph: Graph, instance: dg.DagsterInstance) -> bool:
+    """Whether the last run that set out to build some asset did not get to it."""
+    assets = selections(graph)[_job(graph.settings.automation)]
+    for record in instance.get_asset_records([dg.AssetKey(name) for name in assets]):
+        built = record.asset_entry.last_materialization
+        if record.asset_entry.last_run_id != (built.run_id if built else None):
+            return True
+    return False
+
+
+def _changed_within(file: Path, seconds: float) -> bool:
+    # Copying tools may set st_mtime back but not st_ctime, which on Windows is the creation time.
+    status = file.stat()
+    return any(0 <= time.time() - then < seconds for then in (status.st_mtime, status.st_ctime))
+
+
+def _all_inputs(graph: Graph) -> str:
+    """Includes every setting: one that changes no result, such as Ray's address, may mend a run."""
+    glances = {name: inputs_at_a_glance(graph, name) for name in graph.assets}
+    return value_digest([glances, graph.settings.model_dump(mode="json")])
+
+
+def _attempt_file(graph: Graph) -> Path:
+    return graph.study.dagster_home / "attempt"

@@ -1,27 +1,26 @@
 """Asset checks. Each reads the stored output, so it also judges an asset that was skipped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import dagster as dg
 import pandas as pd
 import pyarrow.parquet as pq
 
-from climate_pipeline.assets.resources import StudyResource
-from climate_pipeline.assets.stage import Stage
+from climate_pipeline.assets.graph import Graph
+from climate_pipeline.assets.stage import EXPERIMENTS, NotApplicable, Stage
 from climate_pipeline.corpus.splits import leaks
 from climate_pipeline.evaluation.breakdown import headline
 from climate_pipeline.models.baselines import BASELINES
 from climate_pipeline.models.job import Outcome
-from climate_pipeline.runtime.parquet import query_frame
+from climate_pipeline.runtime.parquet import query_frame, row_count
 from climate_pipeline.settings import Settings
-from climate_pipeline.study import Study
 
 _MOST_REJECTED = 0.01
 _RAREST_CLASS = 0.05
 
 Judge = Callable[[Path, Stage, Settings], list[str]]
-"""Gives the problems that it finds."""
+"""Gives the problems that it finds, or raises NotApplicable if there is nothing to check."""
 
 
 def schema(path: Path, stage: Stage, settings: Settings) -> list[str]:
@@ -36,6 +35,7 @@ def schema(path: Path, stage: Stage, settings: Settings) -> list[str]:
 
 def unique_ids(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """Every row has a uid of its own."""
+    _require_rows(path)
     sql = "SELECT count(*) - count(DISTINCT uid) AS repeats FROM read_parquet($path)"
     repeats = query_frame(sql, path=path)["repeats"][0]
     return [f"{repeats:,} rows have no uid of their own"] if repeats else []
@@ -43,6 +43,7 @@ def unique_ids(path: Path, stage: Stage, settings: Settings) -> list[str]:
 
 def few_rejected(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """At most 1% of any file's rows were rejected."""
+    _require_rows(path)
     counts = pd.read_parquet(path).set_index("file").drop(columns="other_language")
     shares = counts["rejected"] / counts.sum(axis=1)
     return [
@@ -53,6 +54,7 @@ def few_rejected(path: Path, stage: Stage, settings: Settings) -> list[str]:
 
 def class_balance(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """Every class has at least 5% of its corpus's labels."""
+    _require_rows(path)
     problems = []
     for (task, name), rows in pd.read_parquet(path).groupby(["task", "corpus"]):
         if not (question := settings.asked.get(task)):
@@ -67,42 +69,79 @@ def class_balance(path: Path, stage: Stage, settings: Settings) -> list[str]:
 
 def no_leakage(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """No thread, post or duplicate text is on two sides, within a corpus or across corpora."""
+    _require_rows(path)
     shared = leaks(pd.read_parquet(path))
     return [f"{len(shared):,} threads, posts or texts are on two sides"] if len(shared) else []
 
 
 def sound(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """The loss stayed finite and the model predicts more than one class."""
-    outcomes = [
-        Outcome.model_validate_json(file.read_bytes()) for file in path.glob("outcome.json")
-    ]
-    return [problem for outcome in outcomes for problem in outcome.problems]
+    if not (file := path / "outcome.json").exists():
+        raise NotApplicable("no model was trained")
+    outcome = Outcome.model_validate_json(file.read_bytes())
+    if not (outcome.trained or outcome.problems or stage.group == EXPERIMENTS):
+        raise NotApplicable("no model was trained")
+    return outcome.problems
 
 
 def above_baseline(path: Path, stage: Stage, settings: Settings) -> list[str]:
     """On validation rows, the best model of each corpus beats both baselines."""
-    problems = []
-    for (task, name), rows in headline(pd.read_parquet(path), "validation").groupby(
-        ["task", "corpus"]
-    ):
-        is_baseline = rows["model"].isin(BASELINES)
-        best, baseline = rows["value"][~is_baseline].max(), rows["value"][is_baseline].max()
-        if best <= baseline:
-            problems.append(
-                f"no {task} model beats the baseline on {name}: {best:.1%} to {baseline:.1%}"
-            )
-    return problems
+    scores = headline(pd.read_parquet(path), "validation")
+    is_baseline = scores["model"].isin(BASELINES)
+    best = {
+        kind: rows.groupby(["task", "corpus"])["value"].max()
+        for kind, rows in {"model": scores[~is_baseline], "baseline": scores[is_baseline]}.items()
+    }
+    compared = pd.DataFrame(best).dropna()
+    if compared.empty:
+        raise NotApplicable("no model was scored beside a baseline")
+    return [
+        f"no {task} model beats the baseline on {corpus}: {model:.1%} to {baseline:.1%}"
+        for (task, corpus), model, baseline in compared.itertuples()
+        if model <= baseline
+    ]
+
+
+def all_checks(graph: Graph) -> list[dg.AssetChecksDefinition]:
+    def checks(judge: Judge, *names: str, **effect: bool) -> list[dg.AssetChecksDefinition]:
+        return [_check(graph, name, judge, **effect) for name in names if name in graph.assets]
+
+    return [
+        *checks(schema, "posts", "replies", "labels", blocks=True),
+        *checks(unique_ids, "posts", "replies", blocks=True),
+        *checks(few_rejected, "row_counts", warns=True),
+        *checks(class_balance, "labels", warns=True),
+        *checks(no_leakage, "splits", blocks=True),
+        *checks(sound, *sorted(graph.training)),
+        *checks(above_baseline, "evaluation", warns=True),
+    ]
+
+
+def _require_rows(path: Path) -> None:
+    if not row_count(path):
+        raise NotApplicable("the table is empty")
 
 
 def _check(
-    stage: Stage, judge: Judge, *, warns: bool = False, blocks: bool = False
+    graph: Graph, name: str, judge: Judge, *, warns: bool = False, blocks: bool = False
 ) -> dg.AssetChecksDefinition:
-    @dg.asset_check(
-        asset=stage.name, name=judge.__name__, description=judge.__doc__, blocking=blocks
+    stage = graph.stages[name]
+    spec = dg.AssetCheckSpec(judge.__name__, asset=name, description=judge.__doc__, blocking=blocks)
+
+    # Only a check that can be subset may give no result, which the UI shows as skipped.
+    @dg.multi_asset_check(
+        name=f"{name}_{spec.name}", specs=[spec], can_subset=True, required_resource_keys={"study"}
     )
-    def check(study: StudyResource) -> dg.AssetCheckResult:
-        problems = judge(stage.path(Study(Path(study.folder))), stage, study.settings)
-        return dg.AssetCheckResult(
+    def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+        try:
+            problems = judge(stage.path(graph.study), stage, graph.settings)
+        except NotApplicable as reason:
+            context.log.debug(f"Nothing to check: {reason}.")
+            return
+        if problems and blocks:
+            # Dagster blocks only this run. Later ones must not build on the table either.
+            graph.ledger.forget(name)
+        yield dg.AssetCheckResult(
             passed=not problems,
             severity=dg.AssetCheckSeverity.WARN if warns else dg.AssetCheckSeverity.ERROR,
             # As metadata, because a description is Markdown and file names are the user's text.
@@ -110,18 +149,3 @@ def _check(
         )
 
     return check
-
-
-def all_checks(stages: list[Stage]) -> list[dg.AssetChecksDefinition]:
-    def named(*names: str) -> list[Stage]:
-        return [stage for stage in stages if stage.name in names]
-
-    return [
-        *(_check(stage, schema, blocks=True) for stage in named("posts", "replies", "labels")),
-        *(_check(stage, unique_ids, blocks=True) for stage in named("posts", "replies")),
-        *(_check(stage, few_rejected, warns=True) for stage in named("row_counts")),
-        *(_check(stage, class_balance, warns=True) for stage in named("labels")),
-        *(_check(stage, no_leakage, blocks=True) for stage in named("splits")),
-        *(_check(stage, sound) for stage in stages if stage.pool),
-        *(_check(stage, above_baseline, warns=True) for stage in named("evaluation")),
-    ]

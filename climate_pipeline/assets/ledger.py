@@ -1,16 +1,28 @@
 """What each asset was last built from. It lives with the outputs, so a study can move."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from climate_pipeline.assets.outputs import (
+    Written,
+    digests,
+    existing,
+    name_in_output,
+    read_written,
+    save_written,
+)
 from climate_pipeline.assets.stage import Stage
-from climate_pipeline.runtime.cache import Store, remembered
-from climate_pipeline.runtime.files import file_digest, files_in, value_digest, write_json
+from climate_pipeline.runtime.files import files_in, value_digest, write_json
+from climate_pipeline.runtime.hub import local_model_files
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import TEMPLATES, Study
+
+_MOST_ADDED_FILES = 20
 
 
 class Provenance(BaseModel):
@@ -54,10 +66,19 @@ class Ledger:
     def record(self, name: str, entry: Entry) -> None:
         write_json(self._file(name), entry.model_dump())
 
+    def forget(self, name: str) -> None:
+        self._file(name).unlink(missing_ok=True)
+
+    def files_read(self, stage: Stage, settings: Settings) -> list[Path]:
+        """Those outside the graph, with the files of any model that a setting gives as a folder."""
+        models = local_model_files(stage.settings_read(settings))
+        return [*stage.files(self.study, settings), *models]
+
     def inputs(self, stage: Stage, settings: Settings) -> Provenance:
-        files = stage.files(self.study, settings)
+        files = self.files_read(stage, settings)
+        names = [name_of(self.study, file) for file in files]
         return Provenance(
-            files=dict(zip(map(self.name_of, files), digests(self.study, files), strict=True)),
+            files=dict(zip(names, digests(self.study, files), strict=True)),
             settings=stage.settings_read(settings),
             code_versions={stage.name: stage.version},
         )
@@ -67,30 +88,27 @@ class Ledger:
         return value_digest([inputs.model_dump(), upstream])
 
     def data_version(self, name: str) -> str | None:
-        """A hash of the output as it is on disk, so a damaged or deleted one is noticed."""
+        """A hash of the stage's files as they are now, so a damaged or deleted one is noticed."""
         stage = self.stages[name]
-        path = stage.path(self.study)
-        if not path.exists():
+        if not stage.path(self.study).exists():
             return None
-        files = files_in(path)
-        names = [file.relative_to(path).as_posix() for file in files]
-        charts = files_in(stage.chart_folder(self.study))
-        files, names = files + charts, names + [f"charts/{chart.name}" for chart in charts]
-        return value_digest(dict(zip(names, digests(self.study, files), strict=True)))
+        files = existing(self.study, self.written(name))
+        return self._version(stage, list(zip(files, digests(self.study, files), strict=True)))
+
+    def written(self, name: str) -> Written:
+        if (written := read_written(self.study, name)) is None:
+            written = self._recover_written(self.stages[name])
+            save_written(self.study, name, written)
+        return written
 
     def current(self, stage: Stage, fingerprint: str) -> Entry | None:
         entry = self.entry(stage.name)
         stored = entry and (entry.fingerprint, entry.data_version)
         return entry if stored == (fingerprint, self.data_version(stage.name)) else None
 
-    def out_of_date(self, settings: Settings, skipped_group: str | None = None) -> list[str]:
-        """The assets whose own inputs changed. Those below them may follow."""
-        return [
-            name
-            for name, stage in self.stages.items()
-            if stage.group != skipped_group
-            and not self.current(stage, self.fingerprint(stage, self.inputs(stage, settings)))
-        ]
+    def is_current(self, name: str, settings: Settings) -> bool:
+        stage = self.stages[name]
+        return bool(self.current(stage, self.fingerprint(stage, self.inputs(stage, settings))))
 
     def provenance(self, name: str) -> Provenance:
         whole = Provenance()
@@ -105,29 +123,53 @@ class Ledger:
         entry = self.entry(name) if name in self.stages else None
         return entry.provenance.models if entry else []
 
-    def name_of(self, file: Path) -> str:
-        inside = self.study.root if file.is_relative_to(self.study.root) else TEMPLATES.parent
-        return file.relative_to(inside).as_posix()
+    def _version(self, stage: Stage, files: list[tuple[Path, str]]) -> str:
+        def name(file: Path) -> str:
+            if file.parent == stage.chart_folder(self.study):
+                return f"charts/{file.name}"
+            return Path(os.path.relpath(file, stage.path(self.study))).as_posix()
+
+        return value_digest({name(f): digest for f, digest in files if not f.name.startswith(".")})
+
+    def _recover_written(self, stage: Stage) -> Written:
+        """For a study that has no list of a stage's files, such as one from an earlier release.
+
+        A stage writes its files at one go, so the user's are older or newer. The entry's data
+        version confirms which are left when those are taken away.
+        """
+        study, entry, path = self.study, self.entry(stage.name), stage.path(self.study)
+        files = files_in(path) + files_in(stage.chart_folder(study))
+        files.sort(key=lambda file: file.stat().st_mtime_ns)
+        found = list(zip(files, digests(study, files), strict=True))
+        # The audit sheets' data version covers the user's files too, but they have their own list.
+        for own_list in path.glob(".written.json"):
+            sheets: dict[str, str] = {}
+            with suppress(ValidationError):
+                sheets = TypeAdapter(dict[str, str]).validate_json(own_list.read_bytes())
+            ours = [(file, digest) for file, digest in found if sheets.get(file.name) == digest]
+            ours.append((own_list, digests(study, [own_list])[0]))
+            return {name_in_output(study, file): [digest] for file, digest in ours}
+        for older in range(_MOST_ADDED_FILES):
+            for newer in range(min(_MOST_ADDED_FILES, len(found) - older)):
+                ours = found[older : len(found) - newer]
+                if entry and self._version(stage, ours) == entry.data_version:
+                    return {name_in_output(study, file): [digest] for file, digest in ours}
+        # Other stages would read these if they stayed. With no digest, they are set aside.
+        made = (file for file in files if file.suffix in (".parquet", ".safetensors", ".json"))
+        return {name_in_output(study, file): [] for file in made}
 
     def _ancestors(self, name: str) -> set[str]:
-        return {name}.union(*map(self._ancestors, self.upstream(name)))
+        found, waiting = set[str](), {name}
+        while waiting:
+            found |= waiting
+            waiting = set[str]().union(*map(self.upstream, waiting)) - found
+        return found
 
     def _file(self, name: str) -> Path:
         return self.study.output / ".ledger" / f"{name}.json"
 
 
-def digests(study: Study, files: list[Path]) -> list[str]:
-    """A file is hashed again only after it was touched, since dumps take minutes."""
-    found = remembered(
-        Store(),
-        study.cache / "digests.sqlite",
-        [(str(file), *stamp(file)) for file in files],
-        lambda new: [file_digest(Path(path)).encode() for path, *_ in new],
-        "Checking files",
-    )
-    return [digest.decode() for digest in found]
-
-
-def stamp(file: Path) -> tuple[int, int, int]:
-    status = file.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+def name_of(study: Study, file: Path) -> str:
+    """A file's path within the study, or within the package if it is shipped."""
+    inside = study.root if file.is_relative_to(study.root) else TEMPLATES.parent
+    return (file.relative_to(inside) if file.is_relative_to(inside) else file).as_posix()

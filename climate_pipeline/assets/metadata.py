@@ -1,6 +1,7 @@
 """What the UI shows of an asset. It is stored as JSON, so a skipped step can show it again."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,13 @@ import pyarrow.parquet as pq
 from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.report.charts import render
 from climate_pipeline.report.plots import bars
+from climate_pipeline.runtime.files import files_in
+from climate_pipeline.runtime.parquet import query_frame
 
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 160
+_PREVIEW_ROWS_OF_A_QUESTION = 3
+_FILES_LISTED = 50
 # The user's own columns may hold anything, names included.
 _NOT_PREVIEWED = ["extra", "marks", "groups"]
 
@@ -28,9 +33,24 @@ def column_schema(schema: pa.Schema) -> dg.TableSchema:
 
 def table_summary(path: Path) -> dict[str, Any]:
     with pq.ParquetFile(path) as table:
-        first = next(table.iter_batches(_PREVIEW_ROWS), None)
         summary: dict[str, Any] = {"dagster/row_count": table.metadata.num_rows}
-    return summary | ({"preview": preview(first.to_pandas())} if first else {})
+        if not (first := next(table.iter_batches(_PREVIEW_ROWS), None)):
+            return summary
+    rows = _of_each_question(path) if "task" in first.column_names else first.to_pandas()
+    return summary | {"preview": preview(rows.dropna(axis="columns", how="all"))}
+
+
+def file_list(path: Path) -> dict[str, Any]:
+    files = files_in(path)[:_FILES_LISTED] if path.is_dir() else []
+    names = [file.relative_to(path).as_posix() for file in files]
+    sizes = [f"{file.stat().st_size / 1000:,.0f} kB" for file in files]
+    return {"files": [{"file": n, "size": size} for n, size in zip(names, sizes, strict=True)]}
+
+
+def notice(message: str) -> dg.AssetSpec:
+    """A box in the graph that holds a message, as the UI has no other place for one."""
+    plain = re.sub(r"([^\w\s])", r"\\\1", message)
+    return dg.AssetSpec("read_this_first", group_name="attention", description=plain)
 
 
 def preview(rows: pd.DataFrame) -> list[dict[str, Any]]:
@@ -57,6 +77,13 @@ def dagster_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
         return stored
 
     return {key: value(key, stored) for key, stored in metadata.items() if stored != []}
+
+
+def _of_each_question(path: Path) -> pd.DataFrame:
+    tasks = query_frame("SELECT DISTINCT task FROM read_parquet($path) ORDER BY 1", path=path)
+    sql = "FROM read_parquet($path) WHERE task IS NOT DISTINCT FROM $task LIMIT $rows"
+    rows = max(_PREVIEW_ROWS_OF_A_QUESTION, _PREVIEW_ROWS // len(tasks))
+    return pd.concat(query_frame(sql, path=path, task=task, rows=rows) for task in tasks["task"])
 
 
 def _cell(name: str, value: Any) -> str:

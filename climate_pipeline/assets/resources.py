@@ -38,17 +38,22 @@ def is_busy(study: Study) -> bool:
 
 
 class StudyResource(dg.ConfigurableResource):
-    """Holds the study for a whole run, so that runs take turns and see one set of settings."""
+    """Holds the study for a whole run, so that runs take turns."""
 
     folder: str
-    _settings: Settings = PrivateAttr()
+    problem: str = ""
+    """A mistake in the study's files, which stops every run."""
+    _up_to_date: set[str] = PrivateAttr(default_factory=set)
 
     @property
-    def settings(self) -> Settings:
-        return self._settings
+    def up_to_date(self) -> set[str]:
+        """The stages that this run has built, or found to be up to date."""
+        return self._up_to_date
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["StudyResource"]:
+        if self.problem:
+            raise dg.Failure(self.problem)
         study = Study(Path(self.folder))
         if is_busy(study) and context.log:
             context.log.info("Waiting for another run on this study to finish")
@@ -57,12 +62,11 @@ class StudyResource(dg.ConfigurableResource):
             remove_drafts(study.cache / "records")
             if context.instance and context.run:
                 _take_over(study, context.instance, context.run.run_id)
-            self._settings = study.settings()
-            holder = study.cache / "holder"
+            self._up_to_date = set()
             try:
                 yield self
             finally:
-                holder.unlink(missing_ok=True)
+                (study.cache / "holder").unlink(missing_ok=True)
 
 
 def _take_over(study: Study, instance: dg.DagsterInstance, run_id: str) -> None:

@@ -66,6 +66,7 @@ class Stage:
     charts: Charts | None
     place: str | None
     pool: str | None
+    resources: Mapping[str, Any]
 
     def path(self, study: Study) -> Path:
         if self.place:
@@ -96,18 +97,20 @@ def stage(
     place: str | None = None,
     gathers: Sequence[str] = (),
     pool: str | None = None,
+    resources: Mapping[str, Any] = {},
 ) -> Callable[[Callable[..., Any]], Stage]:
     """Raise `version` whenever a change of code changes the asset's content.
 
     `reads` points a parameter at another name than its own, `files` lists the files that it reads
     outside the graph, `summary` gives metadata from the finished output, and `charts` draws its
     table. `place` is its file or folder in output/, and `gathers` names the optional upstream
-    assets that `**gathered` takes.
+    assets that `**gathered` takes. A stage with a `pool` trains, through `step.train`. `resources`
+    gives Dagster resources by the parameter that takes them; they make nothing out of date.
     """
 
     def declare(build: Callable[..., Any]) -> Stage:
         kinds = inspect.get_annotations(build)
-        kinds = {key: kind for key, kind in kinds.items() if key not in _NOT_INPUTS}
+        kinds = {key: kind for key, kind in kinds.items() if key not in (*_NOT_INPUTS, *resources)}
         kinds |= dict.fromkeys(gathers, Path | None)
         upstream = {key for key, kind in kinds.items() if kind in (Path, Path | None)}
         return Stage(
@@ -125,6 +128,7 @@ def stage(
             charts=charts,
             place=place,
             pool=pool,
+            resources=resources,
         )
 
     return declare

@@ -4,12 +4,11 @@ import logging
 from typing import Any
 
 import dagster as dg
-from filelock import FileLock
-from sqlalchemy.exc import OperationalError
 
-from climate_pipeline.assets.automation import EVERYTHING
+from climate_pipeline.assets.building import EMPTY
+from climate_pipeline.assets.jobs import EVERYTHING
 from climate_pipeline.assets.stage import EXPERIMENTS
-from climate_pipeline.commands.instance import dagster_home
+from climate_pipeline.commands.instance import open_instance
 from climate_pipeline.commands.summary import print_summary
 from climate_pipeline.commands.terminal import say
 from climate_pipeline.definitions import study_definitions
@@ -26,7 +25,8 @@ class Terminal(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.errors: list[str] = []
-        self.unchanged = 0
+        self.unchanged: set[str] = set()
+        self.built: set[str] = set()
         self.last_shown = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -49,12 +49,11 @@ class Terminal(logging.Handler):
 
     def _materialized(self, materialization: dg.AssetMaterialization) -> None:
         facts = {key: entry.value for key, entry in materialization.metadata.items()}
-        if not facts["recomputed"]:
-            self.unchanged += 1
-            return
         name, notes = materialization.asset_key.to_user_string(), str(facts.get("notes", ""))
-        if notes.startswith("Empty"):
-            say(f"- {name:<24}{notes}", "dim")
+        (self.built if facts["recomputed"] else self.unchanged).add(name)
+        if "kept" in facts:
+            say(f"! Files that you changed were in the way. They are now {facts['kept']}", "yellow")
+        if not facts["recomputed"] or notes.startswith(EMPTY):
             return
         rows = f"{facts['dagster/row_count']:,} rows" if "dagster/row_count" in facts else ""
         say(f"✓ {name:<24}{rows:>16}{facts['seconds']:>9.1f} s", "green")
@@ -80,20 +79,14 @@ def run_study(study: Study, job_name: str = EVERYTHING) -> None:
         raise PipelineError("Set enabled = true under [experiments] in study.toml first.")
     if job_name not in names:
         raise PipelineError(f"There is no job '{job_name}'. {suggestion(job_name, names)}")
-    home = dagster_home(study)
     job = definitions.resolve_job_def(job_name)
-    try:
-        # Two first runs would both try to create the history's database.
-        with FileLock(home / "opening.lock"):
-            instance = dg.DagsterInstance.from_config(str(home))
-        with instance:
-            config: dict[str, Any] = {"loggers": {"terminal": {}}}
-            result = job.execute_in_process(config, instance, raise_on_error=False)
-    except OperationalError as error:
-        raise PipelineError(f"The history in {home} cannot be written: {error.orig}") from error
+    with open_instance(study) as instance:
+        config: dict[str, Any] = {"loggers": {"terminal": {}}}
+        result = job.execute_in_process(config, instance, raise_on_error=False)
     if not result.success:
         # One cause, such as a missing device, may fail many steps.
         raise PipelineError("\n".join(dict.fromkeys(terminal.errors)) or "The run did not finish.")
-    if terminal.unchanged:
-        say(f"{terminal.unchanged} assets were up to date.")
-    print_summary(study, {key.to_user_string() for key in job.asset_layer.selected_asset_keys})
+    assets = {key.to_user_string() for key in job.asset_layer.selected_asset_keys}
+    if unchanged := terminal.unchanged & assets:
+        say(f"{len(unchanged)} assets were up to date.")
+    print_summary(study, terminal.built | terminal.unchanged)
