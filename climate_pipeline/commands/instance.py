@@ -29,7 +29,7 @@ def dagster_home(study: Study) -> Iterator[Path]:
         with replacing(history / _CONFIG) as draft:
             draft.write_bytes(template)
     place = {"base_dir": str(history)}
-    artifacts = {"module": "dagster.core.storage.root", "class": "LocalArtifactStorage"}
+    artifacts = {"module": "dagster._core.storage.root", "class": "LocalArtifactStorage"}
     config = yaml.safe_load(template) | {
         "storage": {"sqlite": place},
         "local_artifact_storage": artifacts | {"config": place},

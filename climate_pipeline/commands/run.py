@@ -15,7 +15,7 @@ from climate_pipeline.definitions import study_definitions
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.study import Study
 
-_DAGSTERS_OWN = ("[pipes]", "Dependencies for step", "Skipping step")
+_DAGSTERS_OWN = ("[pipes]", "Dependencies for step", "Skipping step", "op '")
 _SECONDS_BETWEEN_LINES = 1
 
 
@@ -53,7 +53,8 @@ class Terminal(logging.Handler):
         (self.built if facts["recomputed"] else self.unchanged).add(name)
         if "kept" in facts:
             say(f"! Files that you changed were in the way. They are now {facts['kept']}", "yellow")
-        if not facts["recomputed"] or notes.startswith(EMPTY):
+        is_empty = notes.startswith(EMPTY) or (facts.get("dagster/row_count") == 0 and not notes)
+        if is_empty or not facts["recomputed"]:
             return
         rows = f"{facts['dagster/row_count']:,} rows" if "dagster/row_count" in facts else ""
         say(f"✓ {name:<24}{rows:>16}{facts['seconds']:>9.1f} s", "green")
@@ -69,6 +70,8 @@ def _cause(event: Any) -> str:
 
 
 def run_study(study: Study, job_name: str = EVERYTHING) -> None:
+    # Dagster would warn in the terminal about each check that had nothing to check.
+    logging.getLogger("dagster").addHandler(logging.NullHandler())
     terminal = Terminal()
     logger = logging.Logger("terminal")
     logger.addHandler(terminal)
