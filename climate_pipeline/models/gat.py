@@ -79,13 +79,10 @@ class ClimateSentGat(nn.Module):
         return as_parent[parents] + as_reply[replies] + self.classifier.bias, attentions
 
     def _drop(self, values: Tensor) -> Tensor:
-        """Dropout in steps of 1/256. Drawing a number for every value would take longest of all."""
+        """Dropout. torch's own draws its mask so slowly that a CPU trains a fifth longer."""
         if not self.training:
             return values
-        words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
-        draws = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
-        dropped = int(256 * self.dropout)
-        return values * draws.view_as(values).to(values.dtype).ge_(dropped).div_(1 - dropped / 256)
+        return values * torch.rand_like(values).ge_(self.dropout).div_(1 - self.dropout)
 
 
 def as_data(

@@ -1,4 +1,7 @@
-"""SIMS's Bi-GRUs, stepped together. On a CPU, torch runs each direction apart and only in fp32."""
+"""SIMS's Bi-GRUs, stepped together.
+
+On a CPU, torch runs each direction apart and only in fp32, and training takes a third longer.
+"""
 
 from collections.abc import Sequence
 

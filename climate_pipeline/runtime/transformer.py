@@ -11,10 +11,10 @@ import transformers
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.batches import Halving, side_by_side
+from climate_pipeline.runtime.deberta_positions import trim_relative_positions
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.memory import release_freed_memory
-from climate_pipeline.runtime.shortcuts import trim_relative_positions
 
 Inputs = dict[str, torch.Tensor]
 
