@@ -6,13 +6,13 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomlkit
 from filelock import FileLock
-from pydantic import ValidationError
 
+from climate_pipeline.corpus.platforms import PLATFORMS
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.runtime.files import replacing
-from climate_pipeline.settings import Section, Settings
+from climate_pipeline.settings import Settings
+from climate_pipeline.settings.study_file import new_study_file, read_settings
 
 TEMPLATES = Path(__file__).parent / "templates"
 STUDY_VARIABLE = "CLIMATE_PIPELINE_STUDY"
@@ -50,16 +50,7 @@ class Study:
             raise PipelineError(
                 f"{self.root} has no study.toml. Create a study with: climate-pipeline init DIR"
             )
-        try:
-            return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise PipelineError(f"{path} is not valid TOML: {error}") from error
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(str(key) for key in problem["loc"] if isinstance(key, str))
-            message = problem["msg"].removeprefix("Value error, ")
-            given = "" if problem["type"] == "value_error" else f", not {problem['input']!r}"
-            raise PipelineError(f"{path}: {place and f'{place}: '}{message}{given}") from error
+        return read_settings(path)
 
     def secret_file(self) -> Path:
         path = self.root / "secret.key"
@@ -99,8 +90,8 @@ def create_study(root: Path, template: str | None = None) -> Study:
     names = sorted(path.stem for path in TEMPLATES.glob("*.toml"))
     if template and template not in names:
         raise PipelineError(f"There is no template '{template}'. {suggestion(template, names)}")
-    for platform in ("reddit", "tweets"):
-        (root / "raw" / platform).mkdir(parents=True, exist_ok=True)
+    for platform in PLATFORMS.values():
+        (root / "raw" / platform.folder).mkdir(parents=True, exist_ok=True)
     _add(root / "entities.csv", "entity,action,into\n")
     _ignore_in_git(root, ["secret.key", "output/", ".cache/", ".dagster/"])
     if template and (TEMPLATES / template).is_dir():
@@ -108,27 +99,8 @@ def create_study(root: Path, template: str | None = None) -> Study:
             TEMPLATES / template, root / "raw", dirs_exist_ok=True, copy_function=_copy_new
         )
     values = tomllib.loads((TEMPLATES / f"{template}.toml").read_text("utf-8")) if template else {}
-    _add(root / "study.toml", as_toml(Settings.model_validate(values)))
+    _add(root / "study.toml", new_study_file(Settings.model_validate(values)))
     return Study(root.resolve())
-
-
-def as_toml(section: Section) -> str:
-    """Every setting with its comment. Those without a value appear as examples."""
-    lines, tables = [], []
-    for name, field in type(section).model_fields.items():
-        value = getattr(section, name)
-        if isinstance(value, Section):
-            tables.append(f"\n# {value.__doc__}\n[{name}]\n{as_toml(value)}")
-            continue
-        lines.append(f"# {field.description}\n")
-        if field.examples and not value:
-            example = (
-                field.examples[0] if isinstance(value, dict) else f"{name} = {field.examples[0]}"
-            )
-            lines += [f"# {line}\n" for line in example.splitlines()]
-        else:
-            lines.append(tomlkit.dumps({name: value}))
-    return "".join(lines + tables)
 
 
 def _add(path: Path, content: str) -> None:
