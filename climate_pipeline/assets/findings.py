@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
-from climate_pipeline.findings import emotions, entities, quality, schemas
+from climate_pipeline.findings import quality, schemas
 from climate_pipeline.findings.network import reply_edges
-from climate_pipeline.findings.observations import observe, topic_terms
+from climate_pipeline.findings.observations import observe
 from climate_pipeline.findings.trends import share_trends
-from climate_pipeline.report.profile_charts import emotion_charts, entity_charts
 from climate_pipeline.report.trend_charts import trend_charts
 from climate_pipeline.runtime.parquet import Rows, query, row_count
 from climate_pipeline.settings import Findings, Settings
@@ -62,36 +61,6 @@ def trends(step: Step, observations: Path, audit_labels: Path, target: str) -> R
     return table
 
 
-@stage(GROUP, schemas.POST_EMOTIONS, version="1")
-def post_emotions(
-    emotion_labels: Path,
-    nrc_lexicon: Path,
-    climate_entities: Path,
-    snippet_sentiment: Path,
-    findings: Findings,
-    target: str,
-) -> Rows:
-    """One row per post with an emotion, once the words that name the topic or an entity are out."""
-    ignored = [target, *topic_terms(findings, target), *findings.not_emotions]
-    return emotions.felt_emotions(
-        emotion_labels, nrc_lexicon, climate_entities, snippet_sentiment, ignored
-    )
-
-
-@stage(GROUP, schemas.EMOTION_PROFILES, version="1", charts=emotion_charts)
-def emotion_profiles(observations: Path, post_emotions: Path) -> Rows:
-    """One row per stance, period and emotion: how common it is, and how intense."""
-    _require(observations)
-    return emotions.emotion_profiles(observations, post_emotions)
-
-
-@stage(GROUP, schemas.ENTITY_PROFILES, version="1", charts=entity_charts)
-def entity_profiles(observations: Path, snippet_sentiment: Path, post_emotions: Path) -> Rows:
-    """One row per entity, with and without retweets: stances, disagreement, sentiment, emotions."""
-    _require(observations)
-    return entities.entity_profiles(observations, snippet_sentiment, post_emotions)
-
-
 @stage(GROUP, schemas.REPLY_NETWORK, version="1")
 def reply_network(observations: Path, replies: Path) -> Rows:
     """One row per author and other author that they answer, signed by agreement."""
@@ -119,9 +88,6 @@ def stages(settings: Settings) -> list[Stage]:
     return [
         observations,
         trends,
-        post_emotions,
-        emotion_profiles,
-        entity_profiles,
         reply_network,
         shareable_labels,
         model_quality,

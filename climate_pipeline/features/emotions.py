@@ -1,6 +1,8 @@
 """Affect words, and the presence and intensity of eight emotions, from the NRC lexicon."""
 
+import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import chain
@@ -18,6 +20,7 @@ INTENSITIES = [f"{emotion}_intensity" for emotion in EMOTIONS]
 # TweetTokenizer takes quadratic time on a run without spaces, and gives up on a long one.
 _UNBROKEN_RUN = re.compile(r"\S{1,200}")
 _RUNS_REMEMBERED = 200_000
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
 class EmotionLabeller:
@@ -38,8 +41,15 @@ class EmotionLabeller:
         sums = csr_array((np.ones(len(rows)), rows, starts), shape) @ self.values
         presence, intensity = np.vsplit(sums.T, 2)
         columns = dict(zip([*EMOTIONS, *INTENSITIES], [*(presence > 0), *intensity], strict=True))
-        distinct = [list(dict.fromkeys(words)) for words in found]
-        return pd.DataFrame(columns | {"affect_words": pd.Series(distinct, dtype=object)})
+        counts = list(map(Counter, found))
+        return pd.DataFrame(columns).assign(
+            affect_words=pd.Series([list(count) for count in counts], dtype=object),
+            affect_counts=pd.Series([list(count.values()) for count in counts], dtype=object),
+        )
+
+
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))
 
 
 @cache
@@ -73,9 +83,13 @@ def _root_finder() -> Callable[[str], str]:
     try:
         lemmatizer.lemmatize("seas")
     except LookupError:
-        if not nltk.download("wordnet", folder, quiet=True):
+        try:
+            nltk.download(
+                "wordnet", folder, quiet=True, raise_on_error=True, print_error_to=io.StringIO()
+            )
+        except (OSError, ValueError) as error:
             raise PipelineError(
-                "Could not download WordNet, which the paper's preprocessing needs. "
-                "Set NLTK_DATA to a folder that holds corpora/wordnet.zip."
-            ) from None
+                "Could not download WordNet, which the paper's preprocessing needs. Set NLTK_DATA "
+                f"to a folder that holds corpora/wordnet.zip. NLTK says: {error}"
+            ) from error
     return cache(lambda word: stemmer.stem(lemmatizer.lemmatize(word)))

@@ -26,13 +26,20 @@ LEXICON = pa.schema([
     column("intensity", "From 0 to 1.", NUMBER),
 ])  # fmt: skip
 NAMED_ENTITIES = pa.schema([
-    column("name", "The name as written."),
+    column("name", "The name as written, without 'the' or a possessive."),
     column("category", "spaCy's category."),
     column("mentions", "Times found in the sample.", INTEGER),
+    column("authors", "Authors who write it there, or texts if authors are unknown.", INTEGER),
+    column("is_word", "Whether it is also an everyday word, as US and Shell are.", FLAG),
 ])  # fmt: skip
 ENTITIES = pa.schema([
     _entity,
-    column("aliases", "The spellings that count as a mention.", pa.list_(TEXT)),
+    column(
+        "aliases",
+        "The spellings that count as a mention. One in quotes counts only as written, and one "
+        "after ! is a longer name that does not count.",
+        pa.list_(TEXT),
+    ),
     column("source", "ner, core or user."),
     column("mentions", "Times that NER found it in the sample.", INTEGER),
 ])  # fmt: skip
@@ -51,6 +58,8 @@ PAIR_SENTIMENT = pa.schema([
 EMOTION_LABELS = pa.schema([
     _uid,
     column("affect_words", "Its words that are in the lexicon.", pa.list_(TEXT)),
+    column("affect_counts", "How often it has each of those.", pa.list_(INTEGER)),
+    column("words", "How many words its author wrote.", INTEGER),
     *(column(emotion, f"Whether a word carries {emotion}.", FLAG) for emotion in EMOTIONS),
     *(column(f"{emotion}_intensity", "The sum over its words.", NUMBER) for emotion in EMOTIONS),
 ])  # fmt: skip

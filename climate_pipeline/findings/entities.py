@@ -1,39 +1,50 @@
 """What is said about each entity, and which are fought over."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.findings.observations import BOTH_WAYS
-from climate_pipeline.runtime.parquet import query_frame
-from climate_pipeline.schemas import EMOTIONS, LABELS
+from climate_pipeline.questions import AGREEMENT, SENTIMENT, STANCE
+from climate_pipeline.runtime.parquet import query, query_frame
+from climate_pipeline.schemas import EMOTIONS
 
 FEWEST_ROWS = 10
 # An entity's rate is pulled towards that of all entities with the weight of this many rows.
 _PRIOR_ROWS = 30
 
-_STANCES = ", ".join(
-    f"avg((label = '{label}')::INT) FILTER (counted) AS {label}" for label in LABELS["stance"]
-)
-_EMOTIONS = ", ".join(f"count({emotion}) / count(*) AS {emotion}" for emotion in EMOTIONS)
+_POSITIVE, _NEUTRAL, _NEGATIVE = SENTIMENT.labels
+_DIRECTION = f"(sentiment = '{_POSITIVE}')::INT - (sentiment = '{_NEGATIVE}')::INT"
+_IN_POSTS = f"""
+SELECT uid, entity, count(*) AS mentions, CASE sign(sum({_DIRECTION}))
+    WHEN 1 THEN '{_POSITIVE}' WHEN 0 THEN '{_NEUTRAL}' WHEN -1 THEN '{_NEGATIVE}' END AS sentiment
+FROM (SELECT uid, entity, label AS sentiment FROM read_parquet($mentions))
+WHERE entity NOT IN $users::VARCHAR[] GROUP BY uid, entity ORDER BY uid, entity
+"""
+
+_SHARES = ", ".join([
+    *(f"avg((label = '{label}')::INT) AS {label}" for label in STANCE.labels),
+    *(f"avg((mentions.sentiment = '{label}')::INT) AS {label}" for label in SENTIMENT.labels),
+    *(f"count({emotion}) / count(*) AS {emotion}" for emotion in EMOTIONS),
+])  # fmt: skip
 _PROFILES = f"""{BOTH_WAYS},
 mentions AS (
-    -- The default model is always sure, so only its direction is counted.
-    SELECT uid, entity, count(*) AS mentions, avg(round(sentiment)) AS direction
-    FROM read_parquet($mentions) GROUP BY ALL
+    SELECT uid, entity, mentions, sentiment, {_DIRECTION} AS direction FROM read_parquet($entities)
 ),
 in_posts AS (
-    SELECT corpus, retweets, entity, sum(mentions)::BIGINT AS mentions, count(*) AS posts,
-        count(*) FILTER (counted) AS on_topic_posts, {_STANCES}, avg(direction) AS sentiment,
-        {_EMOTIONS}
+    SELECT corpus, retweets, entity, sum(mentions.mentions)::BIGINT AS mentions, count(*) AS posts,
+        count(*) AS on_topic_posts, count(DISTINCT author) AS authors, {_SHARES},
+        avg(direction) AS sentiment
     FROM observed JOIN mentions USING (uid) LEFT JOIN read_parquet($felt) USING (uid)
-    WHERE task = 'stance' GROUP BY ALL
+    WHERE task = '{STANCE.name}' AND counted GROUP BY corpus, retweets, entity
 ),
 sides AS (
     SELECT corpus, retweets, uid, label, unnest([parent_uid, post_uid]) AS post,
         unnest([true, false]) AS is_parent
-    FROM observed WHERE task = 'agreement'
+    FROM observed WHERE task = '{AGREEMENT.name}' AND counted
 ),
 pairs AS (
     SELECT corpus, retweets, sides.uid, label, entity,
@@ -43,7 +54,7 @@ pairs AS (
 ),
 in_pairs AS (
     SELECT corpus, retweets, entity, count(*) AS pairs,
-        avg((label = 'disagree')::INT) AS disagreement,
+        avg((label = '{AGREEMENT.headline}')::INT) AS disagreement,
         avg(parent) AS parent_sentiment, avg(reply) AS reply_sentiment
     FROM pairs GROUP BY ALL
 )
@@ -53,12 +64,17 @@ ORDER BY corpus, retweets, mentions DESC, entity
 """
 
 
-def entity_profiles(observations: Path, mentions: Path, felt: Path) -> pd.DataFrame:
-    table = query_frame(_PROFILES, observations=observations, mentions=mentions, felt=felt).round(6)
+def post_entities(mentions: Path) -> Iterator[pa.RecordBatch]:
+    names = query_frame("SELECT DISTINCT entity FROM read_parquet($mentions)", mentions=mentions)
+    users = [name for name in names["entity"] if without_user_names(name) != name]
+    return query(_IN_POSTS, mentions=mentions, users=users)
+
+
+def entity_profiles(observations: Path, entities: Path, felt: Path) -> pd.DataFrame:
+    table = query_frame(_PROFILES, observations=observations, entities=entities, felt=felt).round(6)
     return table.assign(
-        entity=table["entity"].map(without_user_names),
         contested_rank=_rank(table, "disagreement", "pairs"),
-        denial_rank=_rank(table, "deny", "on_topic_posts"),
+        denial_rank=_rank(table, STANCE.headline, "posts"),
     )
 
 
@@ -69,5 +85,5 @@ def _rank(table: pd.DataFrame, rate: str, size: str) -> pd.Series:
     shrunk = (hits + _PRIOR_ROWS * usual) / (sizes + _PRIOR_ROWS)
     # Among hundreds of small entities, chance alone would put one on top.
     at_least = shrunk - 2 * (shrunk * (1 - shrunk) / (sizes + _PRIOR_ROWS)) ** 0.5
-    ranks = at_least.where(sizes >= FEWEST_ROWS).groupby(keys).rank("first", ascending=False)
-    return ranks.astype("Int64")
+    ranked = at_least.where((sizes >= FEWEST_ROWS) & (hits > 0))
+    return ranked.groupby(keys).rank("first", ascending=False).astype("Int64")

@@ -5,7 +5,6 @@ import pyarrow as pa
 from climate_pipeline.corpus.schemas import LABELLED, POSTS
 from climate_pipeline.models.schemas import HELD_OUT
 from climate_pipeline.schemas import (
-    EMOTIONS,
     FLAG,
     INTEGER,
     LABELS,
@@ -20,8 +19,8 @@ CORRECTED, MODEL_COUNT = "corrected", "model count"
 
 _uid, _task, _corpus, _label = columns_of(LABELLED, "uid", "task", "corpus", "label")
 _model, _probabilities = columns_of(HELD_OUT, "model", "probabilities")
-_retweets = column("retweets", "with or without.")
-_period = [
+RETWEETS = column("retweets", "with or without.")
+PERIOD = [
     column("period", "all, or its name. Undated posts are only in all."),
     column("start", "Its first moment, in UTC.", pa.timestamp("ms")),
     column("end", "The first moment after it.", pa.timestamp("ms")),
@@ -41,7 +40,7 @@ TRENDS = pa.schema([
     _task, _corpus,
     column("by", "all, platform, community or a column of yours."),
     column("group", "Its value. Past the 30 largest, (others)."),
-    _retweets, *_period, _label,
+    RETWEETS, *PERIOD, _label,
     column("share", "Of the denominator.", NUMBER),
     column("low", "Lower end of the 95% interval. A model count has none.", NUMBER),
     column("high", "Its upper end.", NUMBER),
@@ -49,32 +48,6 @@ TRENDS = pa.schema([
     column("denominator", "On-topic posts for stance, replies for agreement.", INTEGER),
     column("audit_labels", "How many of those have a usable audit label.", INTEGER),
     column("model_count", "The share that the model gives this label.", NUMBER),
-])  # fmt: skip
-POST_EMOTIONS = pa.schema([
-    POSTS.field("uid"),
-    *(column(name, "The sum over its distinct words, if any.", NUMBER) for name in EMOTIONS),
-])  # fmt: skip
-EMOTION_PROFILES = pa.schema([
-    _corpus, _retweets, column("stance", "all, or the model's label."), *_period,
-    column("emotion", "One of the eight emotions."),
-    column("share", "The share of posts with a word for it.", NUMBER),
-    column("intensity", "Its mean intensity in those posts.", NUMBER),
-    column("denominator", "On-topic posts.", INTEGER),
-])  # fmt: skip
-ENTITY_PROFILES = pa.schema([
-    _corpus, _retweets, column("entity", "The entity's name."),
-    column("mentions", "Times that it is mentioned.", INTEGER),
-    column("posts", "Posts that mention it.", INTEGER),
-    column("on_topic_posts", "Those of them that are on topic.", INTEGER),
-    *(column(name, "Model count, as a share of those.", NUMBER) for name in LABELS["stance"]),
-    column("denial_rank", "1 for the most denial, allowing for few posts.", INTEGER),
-    column("pairs", "Pairs in which either side mentions it.", INTEGER),
-    column("disagreement", "Model count, as a share of those.", NUMBER),
-    column("contested_rank", "1 for the most disagreement, allowing for few pairs.", INTEGER),
-    column("sentiment", "Positive minus negative mentions, from -1 to 1. Not a strength.", NUMBER),
-    column("parent_sentiment", "The same in parents.", NUMBER),
-    column("reply_sentiment", "The same in replies.", NUMBER),
-    *(column(name, "The share of its posts with a word for it.", NUMBER) for name in EMOTIONS),
 ])  # fmt: skip
 REPLY_NETWORK = pa.schema([
     column("source", "The pseudonym of who replies."),

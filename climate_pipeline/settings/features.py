@@ -10,14 +10,19 @@ _PAPERS_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english
 class Ner(Section):
     """Named-entity recognition, which proposes the entity list."""
 
-    model: str = setting("en_core_web_sm", "Fetched on first use; install any other yourself.")
+    model: str = setting(
+        "en_core_web_sm",
+        "An installed spaCy model or its folder. The default is fetched if missing.",
+    )
     sample_size: int = setting(10_000, "Distinct texts that it reads.", ge=1)
 
 
 class Entities(Section):
     """The entity list. entities.csv has the last word."""
 
-    min_mentions: int = setting(3, "Times that NER must find a name.", ge=1)
+    min_mentions: int = setting(
+        3, "Times that NER must find a name, in any of its spellings.", ge=1
+    )
     max_entities: int = setting(1500, "Most names taken from NER.", ge=0)
 
 

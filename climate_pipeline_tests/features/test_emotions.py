@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from nltk.downloader import Downloader, ErrorMessage
 from nltk.tokenize import TweetTokenizer
 
 from climate_pipeline.corpus.text import model_input
+from climate_pipeline.errors import PipelineError
 from climate_pipeline.features import emotions
 from climate_pipeline.features.emotions import EmotionLabeller, word_splitter
 from climate_pipeline.features.lexicon import lexicon_wheel, load_lexicon
@@ -54,3 +56,14 @@ def test_the_papers_chain_drops_stop_words_and_stems(monkeypatch):
     monkeypatch.setattr("nltk.WordNetLemmatizer", lambda: lemmatizer)
     words = emotions.word_splitter.__wrapped__("paper")
     assert words("The geese are DYING, #flooding! https://a.example") == ["goos", "die", "flood"]
+
+
+def test_nltks_refusal_is_shown(monkeypatch):
+    def missing(word):
+        raise LookupError
+
+    monkeypatch.setattr("nltk.WordNetLemmatizer", lambda: SimpleNamespace(lemmatize=missing))
+    refusal = ErrorMessage(None, "no downloads through a proxy")
+    monkeypatch.setattr(Downloader, "incr_download", lambda *given, **options: [refusal])
+    with pytest.raises(PipelineError, match="NLTK_DATA.*no downloads through a proxy"):
+        emotions.word_splitter.__wrapped__("paper")

@@ -65,23 +65,6 @@ def test_a_users_column_groups_whatever_its_letter_case(found, bench):
     assert "Party" in failures(bench.execute(assets=["observations"]))[0]
 
 
-def test_three_mentions_cannot_top_the_contested(found):
-    entities = (
-        found.table("findings/entity_profiles").query("retweets == 'with'").set_index("entity")
-    )
-    assert entities.loc[["methane", "coal", "oil"], "disagreement"].tolist() == [1, 0.6, 0]
-    assert entities["contested_rank"].dropna().to_dict() == {"coal": 1, "oil": 2}
-
-
-def test_the_topics_name_and_a_persons_are_no_emotion(found):
-    posts = found.table("posts").merge(found.table("emotion_labels"), on="uid")
-    named = posts[posts["text"].str.contains("Trump")]
-    assert named[["fear", "surprise", "joy"]].all(axis=None)
-    felt = found.table("findings/post_emotions").set_index("uid")
-    assert felt.reindex(named["uid"]).isna().all(axis=None)
-    assert felt.loc[posts.loc[posts["text"].str.contains("hoax"), "uid"], "anger"].notna().all()
-
-
 def test_the_network_opens_as_gexf_and_the_shared_table_holds_no_text(found):
     graph = networkx.read_gexf(found.study.output / "export/reply_network.gexf")
     ((source, target, edge),) = graph.edges(data=True)
