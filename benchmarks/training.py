@@ -22,9 +22,9 @@ from climate_pipeline.definitions import study_definitions
 from climate_pipeline.models import gat, sims
 from climate_pipeline.models.encoder import MAX_TOKENS
 from climate_pipeline.models.job import Job
+from climate_pipeline.models.label_numbers import label_numbers
 from climate_pipeline.models.model import shipped_model
 from climate_pipeline.models.predictor import text_pairs
-from climate_pipeline.models.targets import label_numbers
 from climate_pipeline.settings import Compute, Encoder, Gat, Sims
 from climate_pipeline.study import Study, create_study
 from climate_pipeline.train import run_job

@@ -16,7 +16,6 @@ TEXT_COLUMNS: dict[Task, list[str]] = {
 }
 EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
 OWN_CORPUS = "study"
-HELD_OUT_FILE = "held_out.parquet"
 TEXT, INTEGER, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
 

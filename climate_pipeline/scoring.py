@@ -1,32 +1,31 @@
 """Labels posts or pairs without a study."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from climate_pipeline.corpus.language import is_readable, language_code
+from climate_pipeline.corpus.language import languages_of
 from climate_pipeline.corpus.readers.columns import find_columns
 from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
 from climate_pipeline.corpus.repair import repair
 from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError, suggestion
-from climate_pipeline.models.model import SHIPPED, Model, load_model
+from climate_pipeline.models.labelling import ModelLabeller, label_in_shards, label_rows
+from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
+from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.files import files_in
-from climate_pipeline.runtime.parquet import split
-from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.schemas import LABELS, TEXT_COLUMNS, Task
 from climate_pipeline.settings import Compute
 
 
 def score(
     posts: pd.DataFrame | Iterable[str] | Iterable[tuple[str, str]],
-    task: Task = "stance",
+    task: str = "stance",
     *,
     target: str | None = None,
     model: str | Path | None = None,
@@ -38,54 +37,65 @@ def score(
     """The posts as a table that has gained a label and one `p_<label>` per class.
 
     `posts` is a DataFrame, a list of texts, or for agreement a list of (parent, reply).
+    `task` is topic, stance, claim, agreement, or a question that `model` answers.
     `target` overrides a `target` column; without either, stance is towards climate change.
     `model` is a folder from a study's output/models/. `columns` maps a field, such as `text`,
     to a column with an unusual name. `ray_address` has a Ray cluster do the work.
     """
     folder = Path(model).resolve() if model else None
     saved_at = tuple(file.stat().st_mtime_ns for file in files_in(folder)) if folder else ()
-    predictor = _predictor(task, folder, device, ray_address, saved_at)
-    table = posts if isinstance(posts, pd.DataFrame) else _as_table(posts, task)
-    rows = _fields(table, task, columns or {})
-    label = partial(label_rows, predictor=predictor, target=target, languages=list(languages))
-    # In one piece, each distinct text is labelled once, and no thread is cut.
-    is_whole = not ray_address or predictor.reads_threads or rows.empty
-    parts, progress = [rows] if is_whole else split(rows), Progress("Labelling rows", len(rows))
-    labels = pd.concat(predictor.runtime.map_shards(label, parts, progress))
+    labeller = _labeller(task, folder, device, ray_address, saved_at)
+    question, runtime = labeller.question, labeller.predictor.runtime
+    table = posts if isinstance(posts, pd.DataFrame) else _as_table(posts, question)
+    label = partial(score_rows, labeller=labeller, target=target, languages=list(languages))
+    rows = _fields(table, question, columns or {})
+    labels = pd.concat(label_in_shards(rows, label, labeller.reads_threads, runtime))
     return with_new_columns(table, labels.set_axis(table.index))
 
 
-def model_for(task: Task, folder: str | Path | None) -> Model:
-    if task not in LABELS:
-        raise PipelineError(f"There is no task '{task}'. {suggestion(task, LABELS)}")
-    model = load_model(Path(folder or SHIPPED / task).resolve())
-    if model.description.task != task:
-        raise PipelineError(f"The model in {folder} labels {model.description.task}, not {task}.")
-    return model
+def labeller_for(task: str, folder: Path | None, runtime: Runtime) -> ModelLabeller:
+    """The model in `folder`, or else the shipped one, asked its question of this name."""
+    if not folder and task not in BUILT_IN:
+        raise PipelineError(
+            f"There is no task '{task}'. {suggestion(task, BUILT_IN)} "
+            "A study's own question needs --model."
+        )
+    model = load_model(folder.resolve()) if folder else shipped_model(BUILT_IN[task])
+    questions = {own.name: own for own in model.description.questions if own.about != "mentions"}
+    if task not in questions:
+        raise PipelineError(f"The model in {folder} labels {', '.join(questions)}, not {task}.")
+    return ModelLabeller(Predictor(model, runtime), questions[task])
 
 
 @lru_cache(maxsize=2)
-def _predictor(
-    task: Task, folder: Path | None, device: Any, ray_address: str, saved_at: tuple[int, ...]
-) -> Predictor:
+def _labeller(
+    task: str, folder: Path | None, device: Any, ray_address: str, saved_at: tuple[int, ...]
+) -> ModelLabeller:
     """A notebook's second call finds the network loaded, unless it was trained again since."""
-    runtime = Runtime(Compute(device=device), ray_address=ray_address)
-    return Predictor(model_for(task, folder), runtime)
+    return labeller_for(task, folder, Runtime(Compute(device=device), ray_address=ray_address))
 
 
-def label_rows(
-    rows: pd.DataFrame, predictor: Predictor, target: str | None, languages: list[str]
+def score_rows(
+    rows: pd.DataFrame, labeller: ModelLabeller, target: str | None, languages: Sequence[str]
 ) -> pd.DataFrame:
     """Labels for rows of texts, a target and a language. Rows with nothing to read get none."""
-    task, about = predictor.task, predictor.model.description
-    rows = rows.copy()
-    readable = is_readable(rows["language"].map(language_code, na_action="ignore"), languages)
-    if task == "stance":
-        rows["target"] = target or rows["target"].fillna(about.target)
-        others = set(rows["target"].str.casefold()) - {about.target.casefold()}
-        if about.kind == "sims" and others:
-            raise PipelineError(f"SIMS reads no target: it knows only '{about.target}'.")
-    return predictor.label(rows[readable]).reindex(rows.index)
+    question = labeller.question
+    if target and not question.target:
+        raise PipelineError(f"A target is for a question of stance, which {question.name} is not.")
+    if languages:
+        rows = rows.assign(language=languages_of(rows[question.text_columns[-1]], rows["language"]))
+    if question.target:
+        rows = rows.assign(target=target or rows["target"].fillna(question.target))
+        others = set(rows["target"].str.casefold()) - {question.target.casefold()}
+        if others and labeller.predictor.model.description.kind == "sims":
+            raise PipelineError(f"SIMS reads no target: it knows only '{question.target}'.")
+    applies = pd.Series(True, rows.index)
+    for condition in labeller.conditions:
+        other = condition.question
+        texts = rows.assign(text=rows[question.text_columns[-1]], target=other.target)
+        answers = label_rows(texts, other, condition, languages)[other.name]
+        applies &= answers == question.only[other.name]
+    return label_rows(rows.assign(applies=applies), question, labeller, languages)
 
 
 def with_new_columns(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
@@ -110,28 +120,28 @@ def as_pairs(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _as_table(posts: Iterable[Any], task: Task) -> pd.DataFrame:
+def _as_table(posts: Iterable[Any], question: Question) -> pd.DataFrame:
     items = [posts] if isinstance(posts, str) else list(posts)
-    if task == "stance" and all(map(pd.api.types.is_scalar, items)):
+    if question.about == "posts" and all(map(pd.api.types.is_scalar, items)):
         return pd.DataFrame(
             {"text": items}, index=posts.index if isinstance(posts, pd.Series) else None
         )
-    if task == "agreement" and all(
+    if question.about == "replies" and all(
         isinstance(item, tuple | list) and len(item) == 2 for item in items
     ):
-        return pd.DataFrame(items, columns=TEXT_COLUMNS[task])
+        return pd.DataFrame(items, columns=question.text_columns)
     raise PipelineError(
-        "Pass a DataFrame, texts for stance, or (parent, reply) pairs for agreement."
+        "Pass a DataFrame, texts, or for a question about replies (parent, reply) pairs."
     )
 
 
-def _fields(table: pd.DataFrame, task: Task, columns: Mapping[str, str]) -> pd.DataFrame:
+def _fields(table: pd.DataFrame, question: Question, columns: Mapping[str, str]) -> pd.DataFrame:
     found = find_columns([str(name) for name in table.columns], columns, "The table")
-    needed = ["text"] if task == "stance" else ["parent_text", "text"]
+    needed = ["text"] if question.about == "posts" else ["parent_text", "text"]
     for field in needed:
         if field not in found:
             raise PipelineError(
-                f"The table needs the columns {', '.join(TEXT_COLUMNS[task])}. "
+                f"The table needs the columns {', '.join(question.text_columns)}. "
                 f"Name others with columns={{'{field}': 'NAME'}}."
             )
     rows = pd.DataFrame(index=range(len(table)))
@@ -145,7 +155,7 @@ def _fields(table: pd.DataFrame, task: Task, columns: Mapping[str, str]) -> pd.D
         rows[field] = texts if field in needed else texts.where(texts.str.strip() != "")
     if any(rows[field].str.len().max() > MAX_TEXT for field in needed):
         raise PipelineError(f"A text is over {MAX_TEXT:,} characters long.")
-    if task == "stance" and not all(map(is_statement, rows["target"].dropna())):
+    if question.target and not all(map(is_statement, rows["target"].dropna())):
         raise PipelineError("The column 'target' holds no statements. Pass columns={'target': ''}.")
     rows[needed] = rows[needed].map(repair).astype(str)
-    return rows if task == "stance" else as_pairs(rows)
+    return rows if question.about == "posts" else as_pairs(rows)

@@ -9,46 +9,48 @@ import pyarrow as pa
 
 from climate_pipeline.assets.metadata import bar_chart, preview
 from climate_pipeline.assets.stage import NotApplicable, Stage, stage
-from climate_pipeline.assets.training import held_out
+from climate_pipeline.assets.training import held_out, teachers, trained_models
+from climate_pipeline.assets.yardsticks import yardsticks
 from climate_pipeline.evaluation.breakdown import headline, per_subset, with_labels
 from climate_pipeline.evaluation.metrics import confusion_rows, coverage_rows, scores
 from climate_pipeline.evaluation.schemas import CONFUSION, COVERAGE, EVALUATION
 from climate_pipeline.models.schemas import HELD_OUT_LABELLED
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows
-from climate_pipeline.schemas import Task
 from climate_pipeline.settings import Settings
 
-# A job for one platform leaves the other's models unbuilt.
-Maybe = Path | None
 
+def _held_out_predictions(settings: Settings) -> Stage:
+    models = {
+        name: [
+            model.name
+            for model in yardsticks(question)
+            + trained_models(question, settings)
+            + teachers(question, settings)
+        ]
+        for name, question in settings.asked.items()
+    }
 
-@stage("results", HELD_OUT_LABELLED, version="1")
-def held_out_predictions(
-    stance_examples: Maybe,
-    agreement_examples: Maybe,
-    baselines: Maybe,
-    climatesent_gat: Maybe,
-    sims: Maybe,
-    shipped_stance: Maybe,
-    shipped_agreement: Maybe,
-    stance_encoder: Maybe,
-    agreement_encoder: Maybe,
-    stance_teacher: Maybe,
-    agreement_teacher: Maybe,
-) -> Rows:
-    """One row per model and validation or test row, with its true label: all that is scored."""
-    predictions = held_out(
-        *(baselines, climatesent_gat, sims, shipped_stance, shipped_agreement),
-        *(stance_encoder, agreement_encoder, stance_teacher, agreement_teacher),
+    @stage(
+        "results",
+        HELD_OUT_LABELLED,
+        version="2",
+        gathers=[asset for name in models for asset in (f"{name}_examples", *models[name])],
     )
-    if predictions.empty:
-        raise NotApplicable("no labelled rows are held out")
-    tasks = {"stance": stance_examples, "agreement": agreement_examples}
-    return [
-        with_labels(predictions, pd.read_parquet(examples)).assign(task=task)
-        for task, examples in tasks.items()
-        if examples
-    ]
+    def held_out_predictions(**gathered: Path | None) -> Rows:
+        """One row per model and validation or test row, with its true label: all that is scored."""
+        parts = [
+            with_labels(held_out(*map(gathered.get, names)), pd.read_parquet(examples)).assign(
+                task=task
+            )
+            for task, names in models.items()
+            if (examples := gathered[f"{task}_examples"])
+        ]
+        if not any(map(len, parts)):
+            raise NotApplicable("no labelled rows are held out")
+        return parts
+
+    return held_out_predictions
 
 
 def _scores_summary(path: Path) -> dict[str, Any]:
@@ -73,15 +75,15 @@ def _measured(
     name: str,
     description: str,
     schema: pa.Schema,
-    measure: Callable[[pd.DataFrame, Task, int], pd.DataFrame],
+    measure: Callable[[pd.DataFrame, Question, int], pd.DataFrame],
     **options: Any,
 ) -> Stage:
     @stage("results", schema, name=name, description=description, version="1", **options)
-    def build(held_out_predictions: Path, seed: int) -> Rows:
+    def build(held_out_predictions: Path, asked: dict[str, Question], seed: int) -> Rows:
         scored = pd.read_parquet(held_out_predictions)
         if scored.empty:
             raise NotApplicable("no labelled rows are held out")
-        return per_subset(scored, lambda rows, task: measure(rows, task, seed))
+        return per_subset(scored, asked, lambda rows, question: measure(rows, question, seed))
 
     return build
 
@@ -97,15 +99,15 @@ confusion = _measured(
     "confusion",
     "One row per cell of each model's confusion matrix.",
     CONFUSION,
-    lambda rows, task, seed: confusion_rows(rows, task),
+    lambda rows, question, seed: confusion_rows(rows, question),
 )
 coverage = _measured(
     "coverage",
     "One row per model and tenth: its accuracy when only its most confident rows are kept.",
     COVERAGE,
-    lambda rows, task, seed: coverage_rows(rows, task),
+    lambda rows, question, seed: coverage_rows(rows, question),
 )
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [held_out_predictions, evaluation, confusion, coverage]
+    return [_held_out_predictions(settings), evaluation, confusion, coverage]

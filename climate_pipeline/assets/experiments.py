@@ -14,8 +14,8 @@ from climate_pipeline.papers.comparison import comparison
 from climate_pipeline.papers.costs import run_costs
 from climate_pipeline.papers.leakage import audit_table
 from climate_pipeline.papers.store import RUNS_FILE, predictions_of, runs_of
+from climate_pipeline.questions import AGREEMENT, STANCE
 from climate_pipeline.runtime.parquet import Rows
-from climate_pipeline.schemas import Task
 from climate_pipeline.settings import (
     Compute,
     Emotions,
@@ -28,17 +28,20 @@ from climate_pipeline.settings import (
 )
 
 GROUP = "experiments"
+_QUESTIONS = {"sims": STANCE, "gat": AGREEMENT}
 _IF_ENABLED = {"enabled": "experiments.enabled", "community": "experiments.community"}
 
 
 def _require(enabled: bool, examples: Path, is_on: bool = True) -> pd.DataFrame:
     if not enabled:
         raise NotApplicable("set enabled = true under [experiments] in study.toml")
-    require_training(examples, is_on)
+    if not is_on:
+        raise NotApplicable("the model's epochs are set to 0")
+    require_training(examples)
     return pd.read_parquet(examples)
 
 
-def _conduct(step: Step, examples: Path, settings: dict[str, Any], **job: Any) -> None:
+def _run_all(step: Step, examples: Path, settings: dict[str, Any], **job: Any) -> None:
     # Runs outlive the asset's attempt: after a change, only those that it touches are made again.
     step.checkpoints = step.study.cache / GROUP
     train(step, examples, to_jsonable_python(settings), trainer="experiments", **job)
@@ -57,8 +60,8 @@ def gat_runs(
 ) -> None:
     """Every training run for the ClimateSent-GAT paper, with its held-out predictions."""
     _require(experiments.enabled, agreement_examples, gat.is_on)
-    job = {"features": reply_graph, "task": "agreement", "query_hashtags": query_hashtags}
-    _conduct(step, agreement_examples, {"experiments": experiments, "gat": gat}, **job)
+    job = {"network_inputs": reply_graph, "question": AGREEMENT, "query_hashtags": query_hashtags}
+    _run_all(step, agreement_examples, {"experiments": experiments, "gat": gat}, **job)
 
 
 @stage(GROUP, version="1", pool="gpu")
@@ -76,7 +79,7 @@ def sims_runs(
     """Every training run for the SIMS paper, with its held-out predictions."""
     _require(experiments.enabled, stance_examples)
     settings = {"experiments": experiments, "sims": sims, "tokens": tokens, "emotions": emotions}
-    _conduct(step, stance_examples, settings, task="stance", query_hashtags=query_hashtags)
+    _run_all(step, stance_examples, settings, question=STANCE, query_hashtags=query_hashtags)
 
 
 def _runs(folder: Path, experiment: str) -> pd.DataFrame:
@@ -96,8 +99,7 @@ def _compared(paper: str, experiment: str, description: str) -> Stage:
         charts=figures.comparison_charts,
     )
     def build(folder: Path, seed: int) -> Rows:
-        task: Task = "stance" if paper == "sims" else "agreement"
-        return comparison(folder, _runs(folder, experiment), task, seed)
+        return comparison(folder, _runs(folder, experiment), _QUESTIONS[paper], seed)
 
     return build
 

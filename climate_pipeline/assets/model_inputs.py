@@ -13,8 +13,9 @@ from climate_pipeline.features.graph import GraphSettings, build_graph, load_gra
 from climate_pipeline.features.ner import count_names
 from climate_pipeline.features.schemas import ENTITIES
 from climate_pipeline.features.tokens import TokenEmbedder, load_tokens
-from climate_pipeline.models.predictor import text_pairs
+from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.models.schemas import AFFECT_EXAMPLES
+from climate_pipeline.questions import AGREEMENT, STANCE
 from climate_pipeline.runtime.parquet import Rows, query
 from climate_pipeline.settings import (
     Compute,
@@ -28,23 +29,21 @@ from climate_pipeline.settings import (
 )
 
 _GROUP = "model_inputs"
-_FOR_GAT, _FOR_SIMS = {"is_on": "gat.is_on"}, {"is_on": "sims.is_on"}
 
 
-@stage(_GROUP, ENTITIES, version="2", reads=_FOR_GAT)
+@stage(_GROUP, ENTITIES, version="2")
 def pair_entities(
     step: Step,
     agreement_examples: Path,
     entity_curation: Path,
     ner: Ner,
     entities: Entities,
-    is_on: bool,
     query_hashtags: list[str],
 ) -> Rows:
     """One row per entity in ClimateSent-GAT's own list, which comes from its training pairs."""
-    require_training(agreement_examples, is_on)
+    require_training(agreement_examples)
     pairs = pd.read_parquet(agreement_examples).query("split == 'train'")
-    texts = (text for pair in text_pairs(pairs, "agreement", query_hashtags) for text in pair)
+    texts = (text for pair in text_pairs(pairs, AGREEMENT, query_hashtags) for text in pair)
     names = count_names(texts, ner, step.runtime)
     return entity_list(names, pd.read_parquet(entity_curation), entities)
 
@@ -60,19 +59,18 @@ def _graph_summary(folder: Path) -> dict[str, Any]:
     }
 
 
-@stage(_GROUP, version="2", reads=_FOR_GAT, summary=_graph_summary)
+@stage(_GROUP, version="2", summary=_graph_summary)
 def reply_graph(
     step: Step,
     agreement_examples: Path,
     pair_entities: Path,
     sentences: Sentences,
     sentiment: Sentiment,
-    is_on: bool,
     query_hashtags: list[str],
     compute: Compute,
 ) -> None:
     """A node per comment, with embedding and entity sentiment, and an edge per labelled pair."""
-    require_training(agreement_examples, is_on)
+    require_training(agreement_examples)
     pairs, runtime = pd.read_parquet(agreement_examples), step.runtime
     recipe = GraphSettings(
         sentence_model=runtime.pretrained(sentences.model).name,
@@ -81,14 +79,14 @@ def reply_graph(
         ),
         aliases=aliases_in(pair_entities),
     )
-    texts = text_pairs(pairs, "agreement", query_hashtags)
+    texts = text_pairs(pairs, AGREEMENT, query_hashtags)
     save_graph(build_graph(pairs, texts, recipe, runtime), recipe, step.output)
 
 
-@stage(_GROUP, AFFECT_EXAMPLES, version="1", reads=_FOR_SIMS)
-def affect_examples(stance_examples: Path, emotion_labels: Path, is_on: bool) -> Rows:
+@stage(_GROUP, AFFECT_EXAMPLES, version="1")
+def affect_examples(stance_examples: Path, emotion_labels: Path) -> Rows:
     """One row per stance example, with the emotion labels that SIMS learns beside it."""
-    require_training(stance_examples, is_on)
+    require_training(stance_examples)
     sql = """
         FROM read_parquet($examples) example JOIN read_parquet($emotions) emotion USING (uid)
         ORDER BY uid, target
@@ -108,23 +106,24 @@ def _token_summary(folder: Path) -> dict[str, Any]:
     }
 
 
-@stage(_GROUP, version="1", reads=_FOR_SIMS, summary=_token_summary)
+@stage(_GROUP, version="2", summary=_token_summary)
 def token_embeddings(
     step: Step,
     affect_examples: Path,
     tokens: Tokens,
     emotions: Emotions,
-    is_on: bool,
     query_hashtags: list[str],
     compute: Compute,
 ) -> None:
     """A vector per token of each stance example and of its affect words, unpadded, in 16 bits."""
-    require_training(affect_examples, is_on)
+    require_training(affect_examples)
     rows = pd.read_parquet(affect_examples)
-    texts = [text for text, _ in text_pairs(rows, "stance", query_hashtags)]
+    texts = [text for text, _ in text_pairs(rows, STANCE, query_hashtags)]
     embedder = TokenEmbedder(tokens, emotions.preprocessing, step.runtime)
     embedder.save(texts, list(rows["affect_words"]), step.output)
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [pair_entities, reply_graph, affect_examples, token_embeddings]
+    needs_graph = settings.gat.is_on or settings.experiments.enabled
+    for_gat = [pair_entities, reply_graph] if needs_graph else []
+    return for_gat + ([affect_examples, token_embeddings] if settings.sims.is_on else [])

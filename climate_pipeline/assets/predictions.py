@@ -1,4 +1,4 @@
-"""Assets that label every post and every reply, each with the best model for its corpus."""
+"""Assets that answer each question for every row, with the best model for the row's corpus."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,128 +6,112 @@ from pathlib import Path
 import pandas as pd
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
-from climate_pipeline.assets.training import held_out, shipped_files
-from climate_pipeline.corpus.language import is_readable
-from climate_pipeline.corpus.threads import own_rows, shards_with_ancestors
+from climate_pipeline.assets.training import held_out, trained_models
 from climate_pipeline.evaluation.breakdown import provenance, with_labels
 from climate_pipeline.evaluation.choice import SHIPPED, choose_model
-from climate_pipeline.models.model import load_model, shipped_model
+from climate_pipeline.models.conditions import with_applies
+from climate_pipeline.models.labelling import Labeller, ModelLabeller, label_in_shards, label_rows
+from climate_pipeline.models.model import load_model, shipped_files, shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.models.schemas import PREDICTIONS
+from climate_pipeline.models.schemas import predictions_schema
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.parquet import Rows, query_frame, row_count, shards
-from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.schemas import TEXT_COLUMNS, Task
+from climate_pipeline.runtime.parquet import Rows, query_frame, row_count
 from climate_pipeline.settings import Compute, Settings
 
-# The job that scores without training may run before any model was trained.
-Trained = Path | None
+Chosen = dict[str, tuple[str, Labeller]]
+"""For each corpus, its labeller and that labeller's name."""
 
 
-@stage(
-    "results",
-    PREDICTIONS["stance"],
-    version="1",
-    files=lambda study, settings: shipped_files("stance"),
-)
-def stance_predictions(
-    step: Step,
-    posts: Path,
-    stance_examples: Path,
-    shipped_stance: Path,
-    stance_encoder: Trained,
-    sims: Trained,
-    target: str,
-    languages: list[str],
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> Rows:
-    """One row per post: its stance towards the study's target, and the model that judged it."""
-    examples = pd.read_parquet(stance_examples)
-    examples = examples[examples["target"].str.casefold() == target.casefold()]
-    candidates = [shipped_stance, stance_encoder, sims]
-    models = _best_models(step, "stance", posts, examples, candidates, query_hashtags, seed)
-    return _predictions("stance", posts, models, languages, target, step.runtime)
+def _predictions(question: Question, settings: Settings) -> Stage:
+    name = question.name
+    models = [f"shipped_{name}", *(model.name for model in trained_models(question, settings))]
+    conditions = {other: f"{other}_predictions" for other in question.only}
+    schema = predictions_schema(question)
 
+    @stage(
+        "results",
+        schema,
+        name=f"{name}_predictions",
+        description=f"One row for each of the {question.table}: its label for {name}, and the "
+        "model that gave it.",
+        version="2",
+        reads={
+            "question": f"asked.{name}",
+            "table": question.table,
+            "examples": f"{name}_examples",
+        },
+        gathers=[*models, *conditions.values()],
+        files=lambda study, settings: shipped_files(question) if question.shipped_as else [],
+    )
+    def build(
+        step: Step,
+        question: Question,
+        table: Path,
+        examples: Path,
+        languages: list[str],
+        query_hashtags: list[str],
+        seed: int,
+        compute: Compute,
+        **gathered: Path,
+    ) -> Rows:
+        if not row_count(table):
+            raise NotApplicable(f"there are no {question.table}")
+        folders = {model: gathered[model] for model in models if gathered[model]}
+        chosen = _best_models(step, question, table, examples, folders, query_hashtags, seed)
+        if conditions:
+            answers = {other: gathered[asset] for other, asset in conditions.items()}
+            table = with_applies(table, question, answers, step.checkpoints)
+        shards = _labelled(table, question, chosen, languages, step.runtime)
+        return (shard.reindex(columns=schema.names) for shard in shards)
 
-@stage(
-    "results",
-    PREDICTIONS["agreement"],
-    version="1",
-    files=lambda study, settings: shipped_files("agreement"),
-)
-def agreement_predictions(
-    step: Step,
-    replies: Path,
-    agreement_examples: Path,
-    shipped_agreement: Path,
-    agreement_encoder: Trained,
-    climatesent_gat: Trained,
-    languages: list[str],
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> Rows:
-    """One row per reply: whether it agrees with its parent, and the model that judged it."""
-    examples = pd.read_parquet(agreement_examples)
-    candidates = [shipped_agreement, agreement_encoder, climatesent_gat]
-    models = _best_models(step, "agreement", replies, examples, candidates, query_hashtags, seed)
-    return _predictions("agreement", replies, models, languages, "", step.runtime)
+    return build
 
 
 def _best_models(
     step: Step,
-    task: Task,
+    question: Question,
     table: Path,
-    examples: pd.DataFrame,
-    candidates: list[Trained],
+    examples: Path,
+    folders: dict[str, Path],
     hashtags: list[str],
     seed: int,
-) -> dict[str, tuple[str, Predictor]]:
-    if not row_count(table):
-        raise NotApplicable(f"there are no {table.stem}")
-    scored = with_labels(held_out(*candidates), examples)
-    folders = {folder.name: folder for folder in candidates if folder}
+) -> Chosen:
+    labelled = pd.read_parquet(examples)
+    labelled = labelled[labelled["target"].str.casefold() == question.target.casefold()]
+    scored = with_labels(held_out(*folders.values()), labelled)
     sql = "SELECT DISTINCT corpus FROM read_parquet($table) ORDER BY corpus"
-    models = {}
+    chosen: Chosen = {}
     for corpus in query_frame(sql, table=table)["corpus"]:
         rows = scored[scored["corpus"] == corpus]
-        name, reason = choose_model(rows, task, seed)
+        if rows.empty and not question.shipped_as:
+            step.notes.append(f"{corpus}: not labelled, as no model answers {question.name} yet.")
+            continue
+        name, reason = choose_model(rows, question, seed)
         source = f" Labels: {stated}." if (stated := provenance(rows)) else ""
         step.notes.append(f"{corpus}: labelled by the {name} model; {reason}.{source}")
         if name == SHIPPED:
-            model = shipped_model(task)
+            model = shipped_model(question)
         else:
             model = load_model(own if (own := folders[name] / corpus).exists() else folders[name])
-        models[corpus] = name, Predictor(model, step.runtime, hashtags)
-    return models
+        chosen[corpus] = name, ModelLabeller(Predictor(model, step.runtime, hashtags), question)
+    return chosen
 
 
-def _predictions(
-    task: Task,
-    table: Path,
-    models: dict[str, tuple[str, Predictor]],
-    languages: list[str],
-    target: str,
-    runtime: Runtime,
+def _labelled(
+    table: Path, question: Question, chosen: Chosen, languages: list[str], runtime: Runtime
 ) -> Iterator[pd.DataFrame]:
-    keys = ["parent_uid", "reply_uid"] if task == "agreement" else []
-    columns = ["uid", "id", "platform", "corpus", "language", *keys, *TEXT_COLUMNS[task]]
-
     def label(shard: pd.DataFrame) -> pd.DataFrame:
-        readable = shard[is_readable(shard["language"], languages)].assign(target=target)
-        labels = [
-            models[corpus][1].label(rows).assign(model=models[corpus][0])
-            for corpus, rows in readable.groupby("corpus")
-        ]
-        labelled = own_rows(shard.join(pd.concat(labels)) if labels else shard)
-        return labelled.assign(target=target).reindex(columns=PREDICTIONS[task].names)
+        shard = shard.assign(target=question.target)
+        parts = []
+        for corpus, (name, labeller) in chosen.items():
+            labels = label_rows(shard[shard["corpus"] == corpus], question, labeller, languages)
+            parts.append(labels.dropna(how="all").assign(model=name))
+        return shard.join(pd.concat(parts)) if parts else shard
 
-    reads_threads = any(predictor.reads_threads for _, predictor in models.values())
-    parts = (shards_with_ancestors if reads_threads else shards)(table, columns)
-    return runtime.map_shards(label, parts, Progress(f"Labelling {table.stem}", row_count(table)))
+    reads_threads = any(labeller.reads_threads for _, labeller in chosen.values())
+    return label_in_shards(table, label, reads_threads, runtime)
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [stance_predictions, agreement_predictions]
+    return [_predictions(question, settings) for question in settings.asked.values()]

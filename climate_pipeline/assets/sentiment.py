@@ -11,6 +11,9 @@ from climate_pipeline.features.schemas import (
     SNIPPET_SENTIMENT,
 )
 from climate_pipeline.features.sentiment import SnippetScorer, sentiment_by_pair
+from climate_pipeline.models.entity_sentiment import MentionLabeller
+from climate_pipeline.models.model import shipped_files
+from climate_pipeline.questions import SENTIMENT
 from climate_pipeline.runtime.parquet import Rows, query_frame, row_count
 from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.settings import (
@@ -26,7 +29,13 @@ def _mention_chart(path: Path) -> dict[str, Any]:
     return {"chart": bar_chart(counts, "Mentions")} if len(counts) else {}
 
 
-@stage("features", SNIPPET_SENTIMENT, version="2", summary=_mention_chart)
+@stage(
+    "features",
+    SNIPPET_SENTIMENT,
+    version="3",
+    summary=_mention_chart,
+    files=lambda study, settings: shipped_files(SENTIMENT),
+)
 def snippet_sentiment(
     step: Step,
     posts: Path,
@@ -36,9 +45,14 @@ def snippet_sentiment(
     query_hashtags: list[str],
     compute: Compute,
 ) -> Rows:
-    """One row per mention of an entity, with the sentiment of the characters around it."""
+    """One row per mention of an entity, with the author's attitude to it."""
     texts = readable_texts(posts, languages, query_hashtags)
-    scorer = SnippetScorer(aliases_in(climate_entities), sentiment, step.runtime)
+    aliases = aliases_in(climate_entities)
+    scorer = (
+        MentionLabeller(aliases, sentiment.window, step.runtime)
+        if sentiment.model == "shipped"
+        else SnippetScorer(aliases, sentiment, step.runtime)
+    )
     return step.runtime.map_shards(
         lambda shard: scorer.mentions(shard["uid"], shard["text"]),
         texts,

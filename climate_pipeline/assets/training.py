@@ -1,5 +1,6 @@
-"""Assets for the models. Each writes a folder, with its predictions for held-out rows."""
+"""Assets that train models. Each writes a folder, with its predictions for held-out rows."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,36 +8,26 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
-from climate_pipeline.models.baselines import baseline_predictions
 from climate_pipeline.models.job import Outcome, too_few_labels
-from climate_pipeline.models.model import SHIPPED, shipped_model, unseen
-from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.models.schemas import HELD_OUT
-from climate_pipeline.runtime.files import files_in, write_json
-from climate_pipeline.runtime.parquet import write_table
-from climate_pipeline.schemas import HELD_OUT_FILE, Task
-from climate_pipeline.settings import Compute, Encoder, Gat, Settings, Sims, Teacher
-from climate_pipeline.settings.models import Training
+from climate_pipeline.models.model import model_files, starting_folder
+from climate_pipeline.models.schemas import HELD_OUT, HELD_OUT_FILE
+from climate_pipeline.questions import AGREEMENT, Question
+from climate_pipeline.runtime.files import write_json
+from climate_pipeline.settings import Compute, Encoder, Gat, Settings, Sims
 from climate_pipeline.study import Study
 
 OUTCOME_FILE = "outcome.json"
 
 
-def require_training(examples: Path, is_on: bool) -> None:
-    """Leaves a model, or what only it would read, empty if it is not going to be trained."""
-    if not is_on:
-        raise NotApplicable("the model's epochs are set to 0")
+def require_training(examples: Path) -> None:
+    """Leaves a model, or what only it would read, empty if it cannot be trained."""
     rows = pd.read_parquet(examples, columns=["split", "label"])
     if reason := "there are no labels" if rows.empty else too_few_labels(rows):
         raise NotApplicable(reason)
 
 
-def _train(step: Step, examples: Path, settings: Training, **job: Any) -> None:
-    require_training(examples, settings.is_on)
-    train(step, examples, settings.model_dump(), **job)
-
-
 def train(step: Step, examples: Path, settings: dict[str, Any], **job: Any) -> None:
+    require_training(examples)
     outcome: Outcome = step.train(
         name=step.name,
         examples=examples,
@@ -60,7 +51,8 @@ def outcome_in(folder: Path) -> Outcome:
 def held_out(*folders: Path | None) -> pd.DataFrame:
     """The predictions for held-out rows of all models in these folders."""
     files = [file for folder in folders if folder for file in folder.glob(HELD_OUT_FILE)]
-    return (pq.read_table(files) if files else HELD_OUT.empty_table()).to_pandas()
+    table = pq.read_table(files, partitioning=None) if files else HELD_OUT.empty_table()
+    return table.to_pandas()
 
 
 def _training_summary(folder: Path) -> dict[str, Any]:
@@ -70,12 +62,12 @@ def _training_summary(folder: Path) -> dict[str, Any]:
     return scores | facts | {"provenance of the labels": outcome.provenance} if scores else {}
 
 
-def _model(version: str = "1", **options: Any) -> Any:
+def _model(**options: Any) -> Callable[[Callable[..., Any]], Stage]:
     # The resource applies `seed` and `compute`. A stage lists them so as to depend on them.
-    return stage("training", version=version, pool="gpu", summary=_training_summary, **options)
+    return stage("training", version="3", pool="gpu", summary=_training_summary, **options)
 
 
-@_model("2")
+@_model()
 def climatesent_gat(
     step: Step,
     agreement_examples: Path,
@@ -86,153 +78,95 @@ def climatesent_gat(
     compute: Compute,
 ) -> None:
     """ClimateSent-GAT: does a reply agree? One model per corpus."""
-    job = {"features": reply_graph, "query_hashtags": query_hashtags}
-    _train(step, agreement_examples, gat, trainer="gat", task="agreement", **job)
+    job = {"question": AGREEMENT, "network_inputs": reply_graph, "query_hashtags": query_hashtags}
+    train(step, agreement_examples, gat.model_dump(), trainer="gat", **job)
 
 
-@_model("2")
+@_model(reads={"question": "asked.stance"})
 def sims(
     step: Step,
+    question: Question,
     affect_examples: Path,
     token_embeddings: Path,
     sims: Sims,
-    target: str,
     query_hashtags: list[str],
     seed: int,
     compute: Compute,
 ) -> None:
-    """SIMS: does a post believe or deny? Emotions are its side tasks. One model per corpus."""
-    job = {"features": token_embeddings, "target": target, "query_hashtags": query_hashtags}
-    _train(step, affect_examples, sims, trainer="sims", task="stance", **job)
+    """SIMS: does a post believe or deny? Emotions are its side tasks. One per corpus and target."""
+    job = {"network_inputs": token_embeddings, "query_hashtags": query_hashtags}
+    train(step, affect_examples, sims.model_dump(), trainer="sims", question=question, **job)
 
 
-@_model("2")
-def stance_teacher(
-    step: Step,
-    stance_examples: Path,
-    agreement_examples: Path,
-    stance_teacher: Teacher,
-    target: str,
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> None:
-    """A larger stance encoder whose probabilities the small one learns from. Off by default."""
-    job = {"features": agreement_examples, "target": target, "query_hashtags": query_hashtags}
-    _train(step, stance_examples, stance_teacher, trainer="teacher", task="stance", **job)
+def _encoder(question: Question, settings: Settings, role: str) -> Stage:
+    """`role` is "encoder" or "teacher"."""
+    name, is_teacher = f"{question.name}_{role}", role == "teacher"
+    section = name if is_teacher else settings.encoder_section(question)
+    sides = [] if is_teacher else settings.learned_beside(question)
+    lenders = [other for other in settings.asked if is_teacher and other != question.name]
+    examples_of = [f"{other}_examples" for other in (*lenders, *(side.name for side in sides))]
 
+    def start_files(study: Study, settings: Settings) -> list[Path]:
+        folder = starting_folder(settings.at(section).backbone, question)
+        return model_files(folder) if folder else []
 
-@_model()
-def agreement_teacher(
-    step: Step,
-    agreement_examples: Path,
-    agreement_teacher: Teacher,
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> None:
-    """A larger agreement encoder whose probabilities the small one learns from. Off by default."""
-    job = {"query_hashtags": query_hashtags}
-    _train(step, agreement_examples, agreement_teacher, trainer="teacher", task="agreement", **job)
-
-
-def shipped_files(task: Task) -> list[Path]:
-    return [file for file in files_in(SHIPPED / task) if file.suffix != ".md"]
-
-
-def _start_files(task: Task) -> Any:
-    def files(study: Study, settings: Settings) -> list[Path]:
-        starts_shipped = getattr(settings, f"{task}_encoder").backbone == "shipped"
-        return shipped_files(task) if starts_shipped else []
-
-    return files
-
-
-@_model(files=_start_files("stance"))
-def stance_encoder(
-    step: Step,
-    stance_examples: Path,
-    stance_teacher: Path | None,
-    stance_encoder: Encoder,
-    target: str,
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> None:
-    """An adapter that reads a post and a target, trained on all stance labels."""
-    job = {"features": stance_teacher, "target": target, "query_hashtags": query_hashtags}
-    _train(step, stance_examples, stance_encoder, trainer="encoder", task="stance", **job)
-
-
-@_model(files=_start_files("agreement"))
-def agreement_encoder(
-    step: Step,
-    agreement_examples: Path,
-    agreement_teacher: Path | None,
-    agreement_encoder: Encoder,
-    query_hashtags: list[str],
-    seed: int,
-    compute: Compute,
-) -> None:
-    """An adapter that reads a parent and a reply, trained on all agreement labels."""
-    job = {"features": agreement_teacher, "query_hashtags": query_hashtags}
-    _train(step, agreement_examples, agreement_encoder, trainer="encoder", task="agreement", **job)
-
-
-@stage("training", version="1")
-def baselines(
-    step: Step, stance_examples: Path, agreement_examples: Path, query_hashtags: list[str]
-) -> None:
-    """What the majority class and TF-IDF with logistic regression predict for held-out rows."""
-    tasks: dict[Task, Path] = {"stance": stance_examples, "agreement": agreement_examples}
-    predictions = [
-        part
-        for task, examples in tasks.items()
-        for part in baseline_predictions(pd.read_parquet(examples), task, query_hashtags)
-    ]
-    if not predictions:
-        raise NotApplicable("there are too few labels")
-    write_table(step.output / HELD_OUT_FILE, predictions, HELD_OUT)
-
-
-def _shipped(task: Task) -> Stage:
-    @stage(
-        "training",
-        name=f"shipped_{task}",
-        description=f"What the shipped {task} model predicts for held-out rows that it never saw.",
-        version="1",
-        reads={"examples": f"{task}_examples"},
-        files=lambda study, settings: shipped_files(task),
+    @_model(
+        name=name,
+        description=f"A larger encoder, from whose probabilities {question.name}_encoder learns."
+        if is_teacher
+        else f"An adapter on a text encoder, trained on all {question.name} labels.",
+        reads={
+            "question": f"asked.{question.name}",
+            "examples": f"{question.name}_examples",
+            "encoder": section,
+        },
+        gathers=examples_of + [f"{question.name}_teacher"] * (not is_teacher),
+        files=start_files,
     )
-    def build(step: Step, examples: Path, query_hashtags: list[str], compute: Compute) -> None:
-        model = shipped_model(task)
-        held_out = pd.read_parquet(examples).query("split != 'train'")
-        if held_out.empty:
-            raise NotApplicable("there are no held-out labels")
-        rows = unseen(held_out, model)
-        if seen := len(held_out) - len(rows):
-            step.notes.append(f"It is not scored on {seen:,} rows that it was trained on.")
-        probabilities = Predictor(model, step.runtime, query_hashtags).probabilities(rows)
-        predictions = rows.assign(
-            model="shipped", backbone=model.description.backbone, probabilities=list(probabilities)
+    def build(
+        step: Step,
+        question: Question,
+        examples: Path,
+        encoder: Encoder,
+        query_hashtags: list[str],
+        seed: int,
+        compute: Compute,
+        **gathered: Path,
+    ) -> None:
+        teacher = gathered.get(f"{question.name}_teacher")
+        train(
+            step,
+            examples,
+            encoder.model_dump(),
+            trainer=role,
+            question=question,
+            query_hashtags=query_hashtags,
+            side_examples=[(side, gathered[f"{side.name}_examples"]) for side in sides],
+            borrowed_examples=[gathered[f"{other}_examples"] for other in lenders],
+            teacher=teacher if teacher and (teacher / "model.json").exists() else None,
         )
-        write_table(step.output / HELD_OUT_FILE, predictions, HELD_OUT)
 
     return build
 
 
-shipped_stance, shipped_agreement = _shipped("stance"), _shipped("agreement")
+def trained_models(question: Question, settings: Settings) -> list[Stage]:
+    """The models that the study trains for a question, its teacher aside."""
+    papers = {"stance": (sims, settings.sims), "agreement": (climatesent_gat, settings.gat)}
+    candidates = [
+        (_encoder(question, settings, "encoder"), settings.at(settings.encoder_section(question))),
+        *([papers[question.name]] if question.name in papers else []),
+    ]
+    return [model for model, section in candidates if section.is_on]
+
+
+def teachers(question: Question, settings: Settings) -> list[Stage]:
+    section = getattr(settings, f"{question.name}_teacher", None)
+    return [_encoder(question, settings, "teacher")] if section and section.is_on else []
 
 
 def stages(settings: Settings) -> list[Stage]:
     return [
-        climatesent_gat,
-        sims,
-        stance_teacher,
-        agreement_teacher,
-        stance_encoder,
-        agreement_encoder,
-        baselines,
-        shipped_stance,
-        shipped_agreement,
+        model
+        for question in settings.asked.values()
+        for model in (*teachers(question, settings), *trained_models(question, settings))
     ]

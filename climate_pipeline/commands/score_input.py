@@ -14,8 +14,8 @@ from climate_pipeline.commands.terminal import say
 from climate_pipeline.corpus.readers.post import Post, Row
 from climate_pipeline.corpus.repair import repair
 from climate_pipeline.errors import PipelineError
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import SHARD_ROWS, query, write_table
-from climate_pipeline.schemas import Task
 from climate_pipeline.scoring import as_pairs
 
 _PROBLEMS_SHOWN = 10
@@ -43,7 +43,7 @@ FROM posts LEFT JOIN parents USING (parent_id) ORDER BY row
 class Survey:
     """What the rows turned out to hold."""
 
-    task: Task
+    question: Question
     header: dict[str, None] = field(default_factory=dict)
     problems: int = 0
     has_text: bool = False
@@ -54,7 +54,7 @@ class Survey:
         post = row.post or Post(None)
         text = repair(post.text or "")
         # A row in another encoding than its file holds bytes that are no text.
-        cells = json.dumps(_cells(row, text, self.task), ensure_ascii=False).encode(
+        cells = json.dumps(_cells(row, text, self.question), ensure_ascii=False).encode(
             errors="replace"
         )
         self.header |= dict.fromkeys(json.loads(cells))
@@ -83,14 +83,16 @@ class Survey:
                 yield row
 
 
-def store_rows(rows: Iterable[Row], task: Task, file: Path, folder: Path) -> tuple[Path, Survey]:
+def store_rows(
+    rows: Iterable[Row], question: Question, file: Path, folder: Path
+) -> tuple[Path, Survey]:
     """The table has what a model reads of each row, and the row's `cells` as JSON."""
-    survey, posts, pairs = Survey(task), folder / "posts.parquet", folder / "pairs.parquet"
+    survey, posts, pairs = Survey(question), folder / "posts.parquet", folder / "pairs.parquet"
     fields = map(survey.fields, survey.kept(rows))
     parts = iter(lambda: list(islice(fields, SHARD_ROWS)), [])
     write_table(posts, (pd.DataFrame(part, columns=_POSTS.names) for part in parts), _POSTS)
     _report(survey, file)
-    if task == "stance":
+    if question.about == "posts":
         return posts, survey
     batches = query(_WITH_PARENTS, posts=posts)
     write_table(pairs, (as_pairs(batch.to_pandas().set_index("row")) for batch in batches), _PAIRS)
@@ -100,7 +102,7 @@ def store_rows(rows: Iterable[Row], task: Task, file: Path, folder: Path) -> tup
 def _report(survey: Survey, file: Path) -> None:
     if not survey.has_text:
         raise PipelineError(f"{file} holds no posts.")
-    if survey.task == "agreement" and not survey.has_parent:
+    if survey.question.about == "replies" and not survey.has_parent:
         raise PipelineError(
             f"{file} holds no pairs. Agreement needs the columns parent_text and reply_text, "
             "or id, parent_id and text. Name others with --column parent_text=NAME and "
@@ -121,7 +123,7 @@ def output_cells(rows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     return pd.DataFrame(cells, rows.index, list(survey.header)).fillna("")
 
 
-def _cells(row: Row, text: str, task: Task) -> dict[str, Any]:
+def _cells(row: Row, text: str, question: Question) -> dict[str, Any]:
     """A table's own cells; for a platform's JSON, the fields that identify the post."""
     if row.cells is not None:
         return row.cells
@@ -134,6 +136,6 @@ def _cells(row: Row, text: str, task: Task) -> dict[str, Any]:
         "language": post.language,
     }
     # None stands for the parent's text, which may come later in the file.
-    parent = {"parent_text": None} if task == "agreement" else {}
+    parent = {"parent_text": None} if question.about == "replies" else {}
     identity = {name: str(value or "") for name, value in cells.items()}
     return {**identity, **parent, "text": text}

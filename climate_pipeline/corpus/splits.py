@@ -9,8 +9,8 @@ import pandas as pd
 from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.corpus.labels import by_majority
 from climate_pipeline.corpus.language import is_readable
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import query_frame
-from climate_pipeline.schemas import TEXT_COLUMNS, Task
 
 # Where two sides share something, the one that comes first here keeps it.
 SIDES = ("test", "validation", "train")
@@ -20,20 +20,21 @@ SELECT label.*, community, language, thread, text,
     -- A tweet that answers nothing is a thread of its own, which would scatter its retweets.
     if(platform = 'reddit' OR parent_id IS NOT NULL, thread, NULL) AS conversation
 FROM read_parquet($labels) label JOIN read_parquet($table) USING (uid)
-WHERE task = 'stance' ORDER BY uid, target
+ORDER BY task, uid, target
 """
 _PAIRS = """
 SELECT label.*, community, language, thread, thread AS conversation,
     parent_uid, reply_uid, parent_text, reply_text
 FROM read_parquet($labels) label JOIN read_parquet($table) USING (uid)
-WHERE task = 'agreement' ORDER BY uid
+ORDER BY task, uid
 """
 
 
-def labelled_rows(task: Task, labels: Path, table: Path) -> pd.DataFrame:
-    """The task's labels with their texts, from `posts` or `replies`."""
-    rows = query_frame(_POSTS if task == "stance" else _PAIRS, labels=labels, table=table)
-    texts = rows[TEXT_COLUMNS[task]].itertuples(index=False)
+def labelled_rows(question: Question, labels: Path, table: Path) -> pd.DataFrame:
+    """All labels, of any question, for the rows of `question`'s table, with their texts."""
+    sql = _PAIRS if question.about == "replies" else _POSTS
+    rows = query_frame(sql, labels=labels, table=table)
+    texts = rows[question.text_columns].itertuples(index=False)
     return rows.assign(
         keys=pd.Series([tuple(map(duplicate_key, row)) for row in texts], dtype=object)
     )
@@ -66,10 +67,10 @@ def leaks(splits: pd.DataFrame) -> pd.Series:
     return sides[sides > 1].index.to_series()
 
 
-def examples(task: Task, rows: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
+def examples(rows: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
     """What models learn from and are scored on: one row per distinct text, corpus and target."""
-    splits = splits[(splits["task"] == task) & splits["split"].isin(SIDES)]
-    rows = rows.merge(splits[["uid", "target", "split", "group"]], on=["uid", "target"])
+    sides = splits.loc[splits["split"].isin(SIDES), ["task", "uid", "target", "split", "group"]]
+    rows = rows.merge(sides)
     # An official test set is scored whole, as everyone else scores it.
     rows["twins"] = rows["uid"].where(rows["official_split"] == "test", rows["keys"].map("|".join))
     return by_majority(rows, ["corpus", "target", "split", "twins"])

@@ -22,13 +22,13 @@ def without_hashtags(text: str, hashtags: Iterable[str]) -> str:
 
 
 def without_quotes(text: str) -> str:
-    """Drops Reddit's quoted lines, which carry someone else's stance, if anything else remains."""
-    return _QUOTED_LINE.sub("", text).strip() or text
+    """Drops Reddit's quoted lines, which are someone else's words."""
+    return _QUOTED_LINE.sub("", text).strip()
 
 
 def own_words(text: str) -> str:
     """What the author wrote: no quoted lines and no links. Empty if the post only quotes."""
-    return model_input(_QUOTED_LINE.sub("", text))
+    return model_input(without_quotes(text))
 
 
 def model_input(text: str) -> str:

@@ -1,10 +1,10 @@
 """Scores every model on every corpus, split and subset."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import pandas as pd
 
-from climate_pipeline.schemas import Task
+from climate_pipeline.questions import Question
 
 _SMALLEST_SUBSET = 30
 _KEYS = ["task", "corpus", "model", "backbone", "split"]
@@ -16,18 +16,21 @@ def with_labels(held_out: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
 
 
 def per_subset(
-    scored: pd.DataFrame, measure: Callable[[pd.DataFrame, Task], pd.DataFrame]
+    scored: pd.DataFrame,
+    questions: Mapping[str, Question],
+    measure: Callable[[pd.DataFrame, Question], pd.DataFrame],
 ) -> Iterator[pd.DataFrame]:
     """`measure` on each whole, then on each of its subreddits or targets if it has several."""
     for keys, rows in scored.groupby(_KEYS):
         place = dict(zip(_KEYS, keys, strict=True))
-        for subset, part in subsets(rows, place["task"]):
-            measured = measure(part, place["task"])
+        question = questions[place["task"]]
+        for subset, part in subsets(rows):
+            measured = measure(part, question)
             yield measured.assign(subset=subset, provenance=provenance(part) or None, **place)
 
 
-def subsets(rows: pd.DataFrame, task: Task) -> list[tuple[str, pd.DataFrame]]:
-    parts = rows.groupby("target" if task == "stance" else "community")
+def subsets(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    parts = rows.groupby("target" if rows["target"].nunique() > 1 else "community")
     large = [(name, part) for name, part in parts if _SMALLEST_SUBSET <= len(part) < len(rows)]
     return [("all", rows), *large]
 

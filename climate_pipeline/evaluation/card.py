@@ -3,15 +3,20 @@
 import re
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from climate_pipeline.corpus.public import CORPORA
 from climate_pipeline.evaluation.breakdown import headline, per_subset, provenance
 from climate_pipeline.evaluation.metrics import scores
+from climate_pipeline.evaluation.schemas import EVALUATION
 from climate_pipeline.models.model import Model
-from climate_pipeline.schemas import LABELS
+from climate_pipeline.questions import Question
+from climate_pipeline.runtime.spreadsheet import write_csv
 
+_NAMES_SHOWN = 5
 _LIMITS = """\
 - It reads English only, and one post or pair at a time: no images, links or user histories.
 - Sarcasm, quotation and reported speech are its usual errors.
@@ -20,20 +25,30 @@ _LIMITS = """\
 - It is for studying discussions. Do not judge a person by it."""
 
 
-def model_card(
+def write_card(
+    folder: Path,
     name: str,
     model: Model,
-    examples: pd.DataFrame,
-    scored: pd.DataFrame,
+    answers: list[tuple[Question, pd.DataFrame, np.ndarray]],
     notes: list[str],
     seed: int,
-) -> str:
-    about, task = model.description, model.description.task
-    evaluation = pd.concat(per_subset(scored.assign(task=task), partial(scores, seed=seed)))
+) -> None:
+    """`answers` has each question with its examples, and the held-out ones' probabilities."""
+    about = model.description
+    examples = pd.concat(rows.assign(task=question.name) for question, rows, _ in answers)
+    scored = examples[examples["split"] != "train"].assign(
+        model=name,
+        backbone=about.backbone,
+        probabilities=[row for *_, probabilities in answers for row in probabilities],
+    )
+    questions = {question.name: question for question in about.questions}
+    evaluation = pd.concat(per_subset(scored, questions, partial(scores, seed=seed)))
+    whole = evaluation.loc[evaluation["subset"] == "all", EVALUATION.names]
+    write_csv(folder / "scores.csv", [whole.round(4)])
     settings = about.settings.get(about.kind, about.settings)
     libraries = ("climate-pipeline", "torch", "transformers")
     facts = [
-        f"Task: {task}, with the labels {', '.join(LABELS[task])}",
+        *(f"Question: {q.name}, with the labels {', '.join(q.labels)}" for q in about.questions),
         f"Backbone and revision: {about.backbone}",
         *(f"{key}: {value}" for key, value in settings.items() if key != "backbone"),
         *notes,
@@ -49,31 +64,39 @@ def model_card(
         "## Scores": _table(_scores(evaluation))
         + "\n\nF1 is macro-F1; for SemEval-2016 it is the mean of F1(believe) and F1(deny)."
         "\nIntervals are 95% bootstrap intervals over groups. The validation rows chose the epoch "
-        "and the calibration.",
+        "and the calibration.\n`scores.csv` has each label's precision and recall.",
         "## Limits": _LIMITS,
     }
-    return "\n\n".join(f"{title}\n\n{body}" for title, body in sections.items()) + "\n"
+    card = "\n\n".join(f"{title}\n\n{body}" for title, body in sections.items())
+    (folder / "README.md").write_text(card + "\n", "utf-8")
 
 
 def _data(examples: pd.DataFrame) -> list[dict[str, object]]:
     return [
         {
+            "Question": task,
             "Corpus": corpus,
             "Source": provenance(rows) or "the study's files",
             "Terms": CORPORA[corpus].terms if corpus in CORPORA else "the study's own",
-            "Targets": "; ".join(sorted(rows["target"].unique())[:10]),
+            "Targets": _some(rows["target"].value_counts().index),
             **{
                 split.title(): f"{(rows['split'] == split).sum():,}"
                 for split in ("train", "validation", "test")
             },
         }
-        for corpus, rows in examples.groupby("corpus")
+        for (task, corpus), rows in examples.groupby(["task", "corpus"])
     ]
+
+
+def _some(names: pd.Index) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return "; ".join(names[:_NAMES_SHOWN]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _scores(evaluation: pd.DataFrame) -> list[dict[str, object]]:
     return [
         {
+            "Question": row.task,
             "Corpus": row.corpus,
             "Split": split,
             "Rows": f"{row.rows:,}",

@@ -9,7 +9,7 @@ from climate_pipeline.schemas import (
 )
 
 _corpus = column("corpus", "'study' for raw/, or a public corpus.")
-_task = column("task", "stance or agreement.")
+_task = column("task", "The question.")
 _label = column("label", "The label, as a word.")
 _provenance = column("provenance", "Who wrote or labelled the data, where that is stated.")
 _model = column("model", "The model's name.")

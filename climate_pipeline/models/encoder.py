@@ -1,12 +1,19 @@
-"""The encoder: a pretrained transformer with a LoRA adapter, reading two texts at once."""
+"""The encoder: a pretrained transformer with a LoRA adapter, reading two texts at once.
+
+One pass answers all of a model's questions. Its output for a pair is flat: the logits of the
+questions about the whole pair, then for each token its logits as part of a mention.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
+from climate_pipeline.models.inputs import Pair
 from climate_pipeline.models.model import Model
+from climate_pipeline.models.outputs import Layout
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.transformer import Inputs, Tokenized, load_classifier, load_tokenizer
 
@@ -17,50 +24,84 @@ _NLI_ORDER = ("entailment", "neutral", "contradiction")
 
 
 class Encoder:
-    def __init__(self, backbone: str, runtime: Runtime) -> None:
+    def __init__(self, backbone: str, layout: Layout, runtime: Runtime) -> None:
         self.pretrained, self.hardware = runtime.pretrained(backbone), runtime.hardware
-        self.tokenizer = load_tokenizer(self.pretrained)
+        self.tokenizer, self.layout = load_tokenizer(self.pretrained), layout
         self.network: Any = load_classifier(
-            self.pretrained, self.hardware, num_labels=3, ignore_mismatched_sizes=True
+            self.pretrained, self.hardware, num_labels=len(_NLI_ORDER), ignore_mismatched_sizes=True
         )
-        # An NLI head already tells yes from neither from no, so it is kept, in that order.
-        names = {name.lower(): int(number) for number, name in self.network.config.id2label.items()}
-        self.order = (
-            [names[name] for name in _NLI_ORDER] if set(names) == set(_NLI_ORDER) else [0, 1, 2]
-        )
+        *_, (self.head_name, head) = linear_layers(self.network).items()
+        self.network.set_submodule(self.head_name, _resized(head, layout.width))
+        if layout.token_width:
+            width = self.network.config.hidden_size
+            self.network.mention_head = _zeroed(width, layout.token_width, head.weight)
 
-    def tokenize(self, pairs: Sequence[tuple[str, str]]) -> Tokenized:
-        return Tokenized(self.tokenizer, *zip(*pairs, strict=True), max_tokens=MAX_TOKENS)
+    def tokenize(self, pairs: Sequence[Pair], max_tokens: int = MAX_TOKENS) -> Tokenized:
+        texts = zip(*pairs, strict=True)
+        with_ends = bool(self.layout.token_width)
+        return Tokenized(self.tokenizer, *texts, max_tokens=max_tokens, offsets=with_ends)
 
     def forward(self, inputs: Inputs) -> torch.Tensor:
-        return self.network(**inputs).logits[:, self.order].float()
+        result = self.network(**inputs, output_hidden_states=bool(self.layout.token_width))
+        parts = [result.logits[:, self.order(self.layout)]]
+        if self.layout.token_width:
+            parts.append(self.network.mention_head(result.hidden_states[-1]).flatten(1))
+        return torch.cat(parts, dim=1).float()
 
-    def infer(
-        self, pairs: Sequence[tuple[str, str]], forward: Callable[[Inputs], torch.Tensor]
-    ) -> np.ndarray:
-        return np.stack(self.tokenize(pairs).infer(forward, self.hardware.device))
+    def outputs(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
+        tokens = self.tokenize(pairs)
+        outputs = tokens.infer(self.forward, self.hardware.device)
+        if not self.layout.token_width:
+            return outputs
+        return list(map(self.layout.with_ends, outputs, tokens.ends))
+
+    def order(self, layout: Layout) -> list[int]:
+        """An NLI head already tells yes from neither from no, so it is read in that order."""
+        names = {name.lower(): int(number) for number, name in self.network.config.id2label.items()}
+        order = list(range(layout.width))
+        if set(names) == set(_NLI_ORDER) and len(order) >= len(names):
+            order[: len(names)] = [names[name] for name in _NLI_ORDER]
+        return order
 
 
-def load(model: Model, runtime: Runtime) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
-    encoder = _merged(model, runtime)
-    return lambda pairs: encoder.infer(pairs, encoder.forward)
+def linear_layers(network: nn.Module) -> dict[str, nn.Linear]:
+    return {name: part for name, part in network.named_modules() if isinstance(part, nn.Linear)}
 
 
-def representations(model: Model, pairs: Sequence[tuple[str, str]], runtime: Runtime) -> np.ndarray:
+def _zeroed(inputs: int, outputs: int, like: torch.Tensor) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs).to(like)
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
+
+
+def _resized(head: nn.Linear, outputs: int) -> nn.Linear:
+    resized = _zeroed(head.in_features, outputs, head.weight)
+    for new, old in zip(resized.parameters(), head.parameters(), strict=False):
+        new.data[: len(old)] = old.data[:outputs]
+    return resized
+
+
+def load(model: Model, runtime: Runtime) -> Callable[[Sequence[Pair]], list[np.ndarray]]:
+    return _merged(model, runtime).outputs
+
+
+def representations(model: Model, pairs: Sequence[Pair], runtime: Runtime) -> np.ndarray:
     """The last state of each pair's first token, which is what the head reads."""
     encoder = _merged(model, runtime)
 
     def first_state(inputs: Inputs) -> torch.Tensor:
         return encoder.network.base_model(**inputs).last_hidden_state[:, 0]
 
-    return runtime.vectors(
-        "pair vectors", model.version, pairs, lambda new: encoder.infer(new, first_state)
-    )
+    def vectors(new: list[Pair]) -> np.ndarray:
+        return np.stack(encoder.tokenize(new).infer(first_state, encoder.hardware.device))
+
+    return runtime.vectors("pair vectors", model.version, pairs, vectors)
 
 
 def _merged(model: Model, runtime: Runtime) -> Encoder:
     """Merges the adapter into the backbone, after which it costs no time."""
-    encoder = Encoder(model.description.backbone, runtime)
+    encoder = Encoder(model.description.backbone, Layout(model.description.questions), runtime)
     device = encoder.hardware.device
     weights = {
         name: torch.tensor(value, device=device).float() for name, value in model.weights.items()

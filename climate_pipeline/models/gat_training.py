@@ -7,21 +7,21 @@ from torch.nn import functional
 from climate_pipeline.features.graph import load_graph
 from climate_pipeline.models.gat import ClimateSentGat, as_data
 from climate_pipeline.models.job import Session, Trained
+from climate_pipeline.models.label_numbers import label_numbers, oversampled
 from climate_pipeline.models.loop import TrainingPlan, fit
-from climate_pipeline.models.targets import label_numbers, oversampled
 from climate_pipeline.settings import Gat
 
 
 def train(session: Session) -> Trained:
     job, hardware = session.job, session.runtime.hardware
     device = hardware.device
-    settings, (graph, recipe) = Gat(**job.settings), load_graph(session.features)
+    settings, (graph, recipe) = Gat(**job.settings), load_graph(session.network_inputs)
     held_out = session.side("validation", "test")
     training, validation, others = (
         as_data(graph, rows.index.to_numpy(), settings.without, device)
         for rows in (session.side("train"), session.side("validation"), held_out)
     )
-    labels = label_numbers(session.side("train"), job.task)
+    labels = label_numbers(session.side("train"), job.question)
     classes, counts = np.unique(labels, return_counts=True)
     pairs = oversampled(labels, classes[[counts.argmin()]], np.random.default_rng(job.seed))
     weights = len(pairs) / (3 * np.bincount(labels[pairs], minlength=3).clip(1))

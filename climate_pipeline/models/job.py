@@ -1,4 +1,4 @@
-"""What a training run is given, and what it reports."""
+"""What a training process is asked to do, and what it answers."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from climate_pipeline.models.model import Description, Kind, Model, text_hashes
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.schemas import Task
 from climate_pipeline.settings import Compute
 
 _FEWEST_ROWS = {"train": 30, "validation": 10}
@@ -23,12 +23,17 @@ class Unsound(Exception):
 class Job(BaseModel):
     name: str
     trainer: Literal["gat", "sims", "encoder", "teacher", "experiments"]
-    task: Task
+    question: Question
     examples: Path
-    features: Path | None = None
-    """The reply graphs, the token embeddings, a teacher's lessons, or texts for a teacher."""
+    side_examples: list[tuple[Question, Path]] = []
+    """Other questions that an encoder learns to answer in the same pass."""
+    network_inputs: Path | None = None
+    """The reply graph or the token embeddings of the examples."""
+    teacher: Path | None = None
+    """The folder of the model that an encoder learns from."""
+    borrowed_examples: list[Path] = []
+    """Other questions' examples, whose training texts a teacher labels too."""
     settings: dict
-    target: str = ""
     query_hashtags: list[str] = []
     seed: int
     compute: Compute
@@ -58,30 +63,29 @@ class Session:
     examples: pd.DataFrame
     checkpoint: Path
     runtime: Runtime
+    side_examples: list[tuple[Question, pd.DataFrame]] = field(default_factory=list)
 
     def side(self, *splits: str) -> pd.DataFrame:
-        """Rows keep their numbers in the examples table, which the features follow."""
+        """Rows keep their numbers in the examples table, which the network's inputs follow."""
         return self.examples[self.examples["split"].isin(splits)]
 
     @property
-    def features(self) -> Path:
-        assert self.job.features
-        return self.job.features
+    def network_inputs(self) -> Path:
+        assert self.job.network_inputs
+        return self.job.network_inputs
 
     def model(
         self, kind: Kind, backbone: str, settings: dict, weights: dict[str, np.ndarray]
     ) -> Model:
         description = Description(
             kind=kind,
-            task=self.job.task,
+            questions=[self.job.question, *(question for question, _ in self.side_examples)],
             backbone=backbone,
             settings=settings,
-            target=self.job.target,
             query_hashtags=self.job.query_hashtags,
         )
-        return Model(
-            description, weights, np.unique(text_hashes(self.side("train"), self.job.task))
-        )
+        seen = np.unique(text_hashes(self.side("train"), self.job.question))
+        return Model(description, weights, seen)
 
 
 @dataclass

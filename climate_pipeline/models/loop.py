@@ -12,8 +12,8 @@ import torch
 from torch import nn
 
 from climate_pipeline.models.job import Session, Unsound
-from climate_pipeline.models.targets import validation_score
-from climate_pipeline.runtime.batches import Halving
+from climate_pipeline.models.label_numbers import validation_score
+from climate_pipeline.runtime.batches import Halving, side_by_side
 from climate_pipeline.runtime.files import replacing
 from climate_pipeline.runtime.memory import release_freed_memory
 from climate_pipeline.runtime.progress import Progress, log
@@ -22,6 +22,7 @@ Weights = dict[str, torch.Tensor]
 
 # The GAT's epochs take less time than writing a checkpoint does.
 _SECONDS_BETWEEN_CHECKPOINTS = 1
+_FEWEST_ROWS_PER_CORE = 8
 
 
 @dataclass
@@ -36,6 +37,8 @@ class TrainingPlan:
     rate: Callable[[float], float] = lambda done: 1
     """The share of the learning rate to use, given the share of training that is done."""
     max_gradient_norm: float | None = None
+    side_by_side: bool = False
+    """Whether a CPU's cores may each take a part of a batch."""
 
 
 @dataclass
@@ -45,67 +48,79 @@ class Standing:
     best_score: float = -1
 
 
-def fit(network: nn.Module, recipe: TrainingPlan, session: Session) -> Weights:
+def fit(network: nn.Module, plan: TrainingPlan, session: Session) -> Weights:
     """Trains, or resumes training. Leaves the best epoch's weights in place and returns them."""
     weights: Weights = {name: p for name, p in network.named_parameters() if p.requires_grad}
-    standing, best = _resume(weights, recipe.optimizer, session)
+    standing, best = _resume(weights, plan.optimizer, session)
     next_checkpoint = time.monotonic()
-    while standing.epochs_done < min(recipe.epochs, standing.best_epoch + recipe.patience):
+    progress = Progress(f"{session.name}: epochs", plan.epochs - standing.epochs_done)
+    while standing.epochs_done < min(plan.epochs, standing.best_epoch + plan.patience):
         network.train()
-        loss = _train_epoch(weights, recipe, session, standing.epochs_done)
+        progress.activity = f"{session.name}: epoch {standing.epochs_done + 1} of {plan.epochs}"
+        with progress.part(1):
+            loss = _train_epoch(weights, plan, session, standing.epochs_done)
         network.eval()
-        with torch.no_grad():
-            logits = recipe.validation_logits()
-        if not np.isfinite(logits).all():
-            raise Unsound("its outputs are not finite")
-        score = validation_score(session.side("validation"), logits, session.job.task)
+        # With one epoch, there is nothing for the validation rows to choose.
+        score = _validate(plan, session) if plan.epochs > 1 else 0
         standing.epochs_done += 1
         if score > standing.best_score:
             standing.best_epoch, standing.best_score = standing.epochs_done, score
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
         if time.monotonic() >= next_checkpoint:
-            _save(weights, best, recipe.optimizer, standing, session)
+            _save(weights, best, plan.optimizer, standing, session)
             next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
-        log.info(
-            f"{session.name}: epoch {standing.epochs_done}, loss {loss:.3f}, "
-            f"validation macro-F1 {score:.3f}"
-        )
+        result = f", validation macro-F1 {score:.3f}" * (plan.epochs > 1)
+        log.info(f"{progress.activity}, loss {loss:.3f}{result}")
     network.load_state_dict(best, strict=False)
     network.eval()
     return best
 
 
-def _train_epoch(weights: Weights, recipe: TrainingPlan, session: Session, epoch: int) -> float:
+@torch.no_grad()
+def _validate(plan: TrainingPlan, session: Session) -> float:
+    logits = plan.validation_logits()
+    if not np.isfinite(logits).all():
+        raise Unsound("its outputs are not finite")
+    return validation_score(session.side("validation"), logits, session.job.question)
+
+
+def _train_epoch(weights: Weights, plan: TrainingPlan, session: Session, epoch: int) -> float:
     # Seeding by epoch makes a resumed run equal to an unbroken one.
     torch.manual_seed(session.job.seed + epoch)
-    batches = recipe.batches(epoch, np.random.default_rng([session.job.seed, epoch]))
-    progress = Progress(f"{session.name}: epoch {epoch + 1}, steps", len(batches))
+    batches = plan.batches(epoch, np.random.default_rng([session.job.seed, epoch]))
+    progress = Progress("steps", len(batches))
     total, halving = 0.0, Halving()
     for step, rows in enumerate(batches):
-        done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
-        for group in recipe.optimizer.param_groups:
-            group["lr"] = recipe.optimizer.defaults["lr"] * recipe.rate(done)
-        loss = halving.run(partial(_backward, recipe), rows)
+        done = (epoch + (step + 0.5) / len(batches)) / plan.epochs
+        for group in plan.optimizer.param_groups:
+            group["lr"] = plan.optimizer.defaults["lr"] * plan.rate(done)
+        loss = halving.run(partial(_backward, list(weights.values()), plan), rows)
         if not np.isfinite(loss):
             raise Unsound(f"its loss is not finite in epoch {epoch + 1}")
-        if recipe.max_gradient_norm:
-            nn.utils.clip_grad_norm_(weights.values(), recipe.max_gradient_norm)
-        recipe.optimizer.step()
+        if plan.max_gradient_norm:
+            nn.utils.clip_grad_norm_(weights.values(), plan.max_gradient_norm)
+        plan.optimizer.step()
         total += loss
         progress.advance(1)
         release_freed_memory()
     return total / len(batches)
 
 
-def _backward(recipe: TrainingPlan, parts: list[np.ndarray]) -> float:
+def _backward(weights: list[torch.Tensor], plan: TrainingPlan, parts: list[np.ndarray]) -> float:
     """Adds up the parts' gradients, so that a step is the same in however many it is taken."""
-    recipe.optimizer.zero_grad()
-    total, rows = 0.0, sum(map(len, parts))
-    for part in parts:
-        loss = recipe.loss(part) * (len(part) / rows)
-        loss.backward()
-        total += loss.item()
-    return total
+    rows, device = np.concatenate(parts), weights[0].device
+    if plan.side_by_side and device.type == "cpu":
+        cores = np.clip(len(rows) // _FEWEST_ROWS_PER_CORE, 1, torch.get_num_threads())
+        parts = np.array_split(rows, cores)
+
+    def gradients(part: np.ndarray) -> tuple[torch.Tensor, ...]:
+        loss = plan.loss(part) * (len(part) / len(rows))
+        return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
+
+    loss, *sums = (sum(each) for each in zip(*side_by_side(gradients, parts, device), strict=True))
+    for weight, gradient in zip(weights, sums, strict=True):
+        weight.grad = torch.as_tensor(gradient).contiguous()
+    return float(loss)
 
 
 def _save(
@@ -124,10 +139,12 @@ def _save(
 def _resume(
     weights: Weights, optimizer: torch.optim.Optimizer, session: Session
 ) -> tuple[Standing, Weights]:
-    if not session.checkpoint.exists():
+    try:
+        checkpoint = safetensors.safe_open(session.checkpoint, "pt")
+    except (FileNotFoundError, safetensors.SafetensorError):
         return Standing(), {}
     parts: dict[str, Weights] = {}
-    with safetensors.safe_open(session.checkpoint, "pt") as checkpoint:
+    with checkpoint:
         standing = Standing(**json.loads(checkpoint.metadata()["standing"]))
         for key in checkpoint.offset_keys():
             part, _, name = key.partition("/")

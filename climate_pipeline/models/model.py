@@ -1,7 +1,8 @@
 """A trained model as it is stored: safetensors plus JSON, and nothing that can run."""
 
 import hashlib
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -9,18 +10,19 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 import safetensors.numpy
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from climate_pipeline.corpus.duplicates import duplicate_key
+from climate_pipeline.corpus.duplicates import opening
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.calibration import Calibration
-from climate_pipeline.runtime.files import value_digest
-from climate_pipeline.schemas import TEXT_COLUMNS, Task
+from climate_pipeline.questions import BUILT_IN, Question
+from climate_pipeline.runtime.files import files_in, value_digest
 
 Kind = Literal["encoder", "gat", "sims"]
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
-FORMAT = 1
+FORMAT = 2
+_SHIPPED_FOR = {"posts": "stance", "mentions": "stance", "replies": "agreement"}
 
 
 class Description(BaseModel):
@@ -28,14 +30,21 @@ class Description(BaseModel):
 
     format: int = FORMAT
     kind: Kind
-    task: Task
+    questions: list[Question]
+    """What it answers, in the order of its outputs."""
     backbone: str
     settings: dict[str, Any]
     """All that its kind needs to build the network and its inputs again."""
-    target: str = ""
-    """The stance target that it judges unless it is given another."""
     query_hashtags: list[str] = []
-    calibration: Calibration = Calibration()
+    calibrations: dict[str, Calibration] = {}
+    """By question."""
+
+    def answering(self, question: Question) -> Question | None:
+        """Its own question whose outputs answer `question`, label for label."""
+        for own in self.questions:
+            if (own.name, own.labels) == (question.name, question.labels):
+                return own
+        return next((own for own in self.questions if own.name == question.shipped_as), None)
 
 
 @dataclass
@@ -43,7 +52,7 @@ class Model:
     description: Description
     weights: dict[str, np.ndarray]
     seen: np.ndarray
-    """Short hashes of the duplicate keys of its training texts."""
+    """Short hashes of the openings of its training texts."""
 
     @cached_property
     def version(self) -> str:
@@ -57,6 +66,10 @@ class Model:
         (folder / "model.safetensors").write_bytes(safetensors.numpy.save(self.weights))
         (folder / "seen.safetensors").write_bytes(safetensors.numpy.save({"keys": self.seen}))
 
+    def has_seen(self, rows: pd.DataFrame, question: Question) -> np.ndarray:
+        """For each row, whether it was trained on a text of it, and so cannot be judged on it."""
+        return np.isin(text_hashes(rows, question), self.seen).any(axis=1)
+
 
 def load_model(folder: Path) -> Model:
     """Takes a model's folder, or a folder that holds exactly one."""
@@ -66,28 +79,53 @@ def load_model(folder: Path) -> Model:
         raise PipelineError(f"{folder} is not the folder of a trained model.{choices}")
     folder = found[0].parent
     try:
-        description = Description.model_validate_json(found[0].read_bytes())
-        if description.format != FORMAT:
+        stored = json.loads(found[0].read_bytes())
+        if stored["format"] > FORMAT:
             raise PipelineError(f"{folder} needs a newer climate-pipeline.")
+        description = Description(**(_from_format_1(stored) if stored["format"] == 1 else stored))
         weights = safetensors.numpy.load_file(folder / "model.safetensors")
         seen = safetensors.numpy.load_file(folder / "seen.safetensors")["keys"]
-    except (OSError, ValidationError, safetensors.SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
         raise PipelineError(f"The model in {folder} is damaged: {error}") from error
     return Model(description, weights, seen)
 
 
-def shipped_model(task: Task) -> Model:
-    return load_model(SHIPPED / task)
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It named one built-in task. The weights are laid out as they are now."""
+    question = replace(BUILT_IN[stored["task"]], target=stored.get("target", ""))
+    calibrations = {question.name: stored.get("calibration", {})}
+    return stored | {"format": FORMAT, "questions": [question], "calibrations": calibrations}
 
 
-def text_hashes(rows: pd.DataFrame, task: Task) -> np.ndarray:
+def shipped_model(question: Question) -> Model:
+    """The shipped model that reads what `question` is asked of."""
+    return load_model(SHIPPED / _SHIPPED_FOR[question.about])
+
+
+def shipped_files(question: Question) -> list[Path]:
+    return model_files(SHIPPED / _SHIPPED_FOR[question.about])
+
+
+def starting_folder(backbone: str, question: Question) -> Path | None:
+    """The trained model that a `backbone` setting names, if it names one."""
+    if backbone == "shipped":
+        return SHIPPED / _SHIPPED_FOR[question.about]
+    return Path(backbone) if backbone and Path(backbone, "model.json").exists() else None
+
+
+def starting_model(backbone: str, question: Question) -> Model | None:
+    folder = starting_folder(backbone, question)
+    return load_model(folder) if folder else None
+
+
+def model_files(folder: Path) -> list[Path]:
+    """Those that its predictions depend on."""
+    return [file for file in files_in(folder) if file.suffix in (".json", ".safetensors")]
+
+
+def text_hashes(rows: pd.DataFrame, question: Question) -> np.ndarray:
     """One hash for each text of each row."""
-    texts = rows[TEXT_COLUMNS[task]].to_numpy()
-    keys = (duplicate_key(text).encode() for text in texts.flat)
+    texts = rows[question.text_columns].to_numpy()
+    keys = (opening(text).encode() for text in texts.flat)
     digests = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
     return np.frombuffer(digests, "<u8").reshape(texts.shape)
-
-
-def unseen(rows: pd.DataFrame, model: Model) -> pd.DataFrame:
-    """The rows on which `model` can be judged fairly."""
-    return rows[~np.isin(text_hashes(rows, model.description.task), model.seen).any(axis=1)]

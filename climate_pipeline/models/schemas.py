@@ -3,22 +3,20 @@
 import pyarrow as pa
 
 from climate_pipeline.features.schemas import EMOTION_LABELS
+from climate_pipeline.questions import STANCE, Question
 from climate_pipeline.schemas import (
-    LABELS,
     NUMBER,
     TEXT,
-    Task,
     column,
-    probability_columns,
 )
 
-_row_uid = column("uid", "The key of the post (stance) or the pair (agreement).")
+_row_uid = column("uid", "The key of the post or the pair.")
 _id = column("id", "The post's id as its file gives it.")
 _corpus = column("corpus", "'study' for raw/, or a public corpus.")
-_platform = column("platform", "reddit or x.")
+_platform = column("platform", "Where it was posted.")
 _community = column("community", "The subreddit.")
 _text = column("text", "The text, with escapes undone and mis-decoded characters repaired.")
-_task = column("task", "stance or agreement.")
+_task = column("task", "The question.")
 _target = column("target", "What a stance is taken towards.")
 _label = column("label", "The label, as a word.")
 _votes = column("votes", "The share of votes for that label.", NUMBER)
@@ -38,26 +36,31 @@ SPLITS = pa.schema([
     column("marks", "Its thread, posts and duplicate keys. None is on two sides.", pa.list_(TEXT)),
 ])  # fmt: skip
 _example = [_row_uid, _corpus, _community, _target, _split, _group, _label, _votes, _provenance]
-EXAMPLES: dict[Task, pa.Schema] = {
-    "stance": pa.schema([*_example, _text]),
-    "agreement": pa.schema([*_example, *_pair]),
-}
-AFFECT_EXAMPLES = pa.schema([*EXAMPLES["stance"], *EMOTION_LABELS.remove(0)])
+
+
+def examples_schema(question: Question) -> pa.Schema:
+    return pa.schema([*_example, *(_pair if question.about == "replies" else [_text])])
+
+
+AFFECT_EXAMPLES = pa.schema([*examples_schema(STANCE), *EMOTION_LABELS.remove(0)])
+HELD_OUT_FILE = "held_out.parquet"
 HELD_OUT = pa.schema([
     _model,
     column("backbone", "The pretrained model that it builds on."),
     _row_uid, _target,
-    column("probabilities", "One per label, from yes to no.", pa.list_(NUMBER)),
+    column("probabilities", "One per label, in the question\'s order.", pa.list_(NUMBER)),
 ])  # fmt: skip
 HELD_OUT_LABELLED = pa.schema([
     _task, _corpus, _community, _split, _group, *HELD_OUT, _label, _votes, _provenance,
 ])  # fmt: skip
-PREDICTIONS: dict[Task, pa.Schema] = {
-    task: pa.schema([
-        _row_uid, _id, _platform, _corpus, *([_target] if task == "stance" else _pair[:2]),
-        column(task, "The most probable label; empty for another language or a bare link."),
-        *(column(name, "Its probability.", NUMBER) for name in probability_columns(task)),
+
+
+def predictions_schema(question: Question) -> pa.Schema:
+    return pa.schema([
+        _row_uid, _id, _platform, _corpus,
+        *([_target] if question.target else []),
+        *(_pair[:2] if question.about == "replies" else []),
+        column(question.name, "The most probable label. Empty where the question does not apply."),
+        *(column(name, "Its probability.", NUMBER) for name in question.probability_columns),
         _model,
-    ])
-    for task in LABELS
-}  # fmt: skip
+    ])  # fmt: skip

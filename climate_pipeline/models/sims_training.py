@@ -9,18 +9,21 @@ from torch.nn import functional
 from climate_pipeline.features.emotions import INTENSITIES
 from climate_pipeline.features.tokens import load_tokens
 from climate_pipeline.models.job import Session, Trained
+from climate_pipeline.models.label_numbers import label_numbers, oversampled
 from climate_pipeline.models.loop import TrainingPlan, fit
 from climate_pipeline.models.sims import SimsNetwork
-from climate_pipeline.models.targets import label_numbers, oversampled
 from climate_pipeline.schemas import EMOTIONS
 from climate_pipeline.settings import Sims
 
 
 def train(session: Session) -> Trained:
     job, hardware = session.job, session.runtime.hardware
-    settings, (tokens, recipe) = Sims(**job.settings), load_tokens(session.features)
+    settings, (tokens, recipe) = Sims(**job.settings), load_tokens(session.network_inputs)
     rows, held_out = session.side("train"), session.side("validation", "test")
-    labels, numbers = label_numbers(rows, job.task), rows[[*EMOTIONS, *INTENSITIES]].astype("f4")
+    labels, numbers = (
+        label_numbers(rows, job.question),
+        rows[[*EMOTIONS, *INTENSITIES]].astype("f4"),
+    )
     stances = torch.tensor(labels, device=hardware.device)
     emotions, intensities = torch.tensor(numbers.to_numpy(), device=hardware.device).chunk(2, dim=1)
     tasks: dict[str, tuple[float, Callable[..., torch.Tensor], torch.Tensor]] = {

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 
 from climate_pipeline.papers.runner import Variant
-from climate_pipeline.schemas import Task
 from climate_pipeline.settings import Encoder, Experiments
 
 OUR_ENCODER = "our encoder"
@@ -32,7 +31,7 @@ def within_budget(
     return variant, rows, ", ".join(cuts)
 
 
-def fine_tuned(task: Task, settings: Experiments, against: str) -> list[Variant]:
+def fine_tuned(task: str, settings: Experiments, against: str) -> list[Variant]:
     """The listed backbones and ours, each bare and all with one recipe."""
     backbones = {f"fine-tuned {name}": name for name in getattr(settings, f"{task}_baselines")}
     backbones[OUR_ENCODER] = getattr(settings, f"{task}_backbone")

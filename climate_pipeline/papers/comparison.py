@@ -11,7 +11,7 @@ from climate_pipeline.evaluation.metrics import interval, score_draws
 from climate_pipeline.papers.published import printed
 from climate_pipeline.papers.schemas import COMPARISON
 from climate_pipeline.papers.store import predictions_of
-from climate_pipeline.schemas import Task
+from climate_pipeline.questions import Question
 
 NOT_RUN, WITHIN_NOISE = "not run", "within noise"
 OTHER_PAPERS_SYSTEMS = (
@@ -19,7 +19,7 @@ OTHER_PAPERS_SYSTEMS = (
 )  # fmt: skip
 
 
-def comparison(folder: Path, runs: pd.DataFrame, task: Task, seed: int) -> pd.DataFrame:
+def comparison(folder: Path, runs: pd.DataFrame, question: Question, seed: int) -> pd.DataFrame:
     experiment = runs["experiment"].iloc[0]
     tested = predictions_of(folder, runs).query("split == 'test'").sort_values(["uid", "target"])
     rows: list[dict] = []
@@ -38,7 +38,7 @@ def comparison(folder: Path, runs: pd.DataFrame, task: Task, seed: int) -> pd.Da
             place |= {"backbone": its_runs["backbone"].iloc[0], "note": _budget(its_runs)}
             place["against"] = against if against in scored else None
             rows += [
-                place | row for row in _scores(scored[variant], scored.get(against), task, seed)
+                place | row for row in _scores(scored[variant], scored.get(against), question, seed)
             ]
         if experiment == "baselines":
             place = {"corpus": corpus, "subset": "all", "verdict": "not reproduced"}
@@ -48,14 +48,14 @@ def comparison(folder: Path, runs: pd.DataFrame, task: Task, seed: int) -> pd.Da
 
 
 def _scores(
-    rows: pd.DataFrame, reference: pd.DataFrame | None, task: Task, seed: int
+    rows: pd.DataFrame, reference: pd.DataFrame | None, question: Question, seed: int
 ) -> Iterator[dict]:
     """Both are scored on the same resamples of the same groups, which pairs the draws."""
-    references = {} if reference is None else dict(subsets(reference, task))
-    for subset, part in subsets(rows, task):
-        theirs = score_draws(references[subset], task, seed) if references else {}
-        folds = [score_draws(fold, task, seed, 0) for _, fold in part.groupby("fold")]
-        for (metric, label), draws in score_draws(part, task, seed).items():
+    references = {} if reference is None else dict(subsets(reference))
+    for subset, part in subsets(rows):
+        theirs = score_draws(references[subset], question, seed) if references else {}
+        folds = [score_draws(fold, question, seed, 0) for _, fold in part.groupby("fold")]
+        for (metric, label), draws in score_draws(part, question, seed).items():
             row = {"subset": subset, "metric": metric, "label": label, "rows": len(part)}
             row |= {"value": draws[0], "provenance": provenance(part) or None}
             row["low"], row["high"] = interval(draws[1:])

@@ -6,12 +6,12 @@ import pandas as pd
 
 from climate_pipeline.features.graph import GraphSettings
 from climate_pipeline.features.sentiment import SnippetScorer
-from climate_pipeline.models.predictor import text_pairs
+from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.papers.published import printed
+from climate_pipeline.questions import AGREEMENT
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.schemas import LABELS
 
-_SHARES = list(LABELS["agreement"])
+_SHARES = list(AGREEMENT.labels)
 _SIDES = ["parent_sentiment", "reply_sentiment"]
 _FEWEST_PAIRS, _ENTITIES_PER_LABEL = 10, 10
 _PRINTED_CORPUS = {"pairs": 5773, "agree": 0.32, "neutral": 0.28, "disagree": 0.40}
@@ -28,7 +28,7 @@ def mention_rows(
 ) -> pd.DataFrame:
     """One row per pair and entity. A side that does not mention it has no sentiment."""
     scorer = SnippetScorer(recipe.aliases, recipe.sentiment, runtime)
-    sides = zip(*text_pairs(pairs, "agreement", hashtags), strict=True)
+    sides = zip(*text_pairs(pairs, AGREEMENT, hashtags), strict=True)
     means = [
         scorer.mentions(pairs["uid"], texts).groupby(["uid", "entity"])["sentiment"].mean()
         for texts in sides

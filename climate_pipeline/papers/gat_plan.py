@@ -11,8 +11,8 @@ import pandas as pd
 
 from climate_pipeline.features.graph import Arrays, GraphSettings, load_graph, save_graph
 from climate_pipeline.models.encoder import representations
+from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.models.model import load_model
-from climate_pipeline.models.predictor import text_pairs
 from climate_pipeline.papers.budget import OUR_ENCODER, fine_tuned, within_budget
 from climate_pipeline.papers.entities import in_community, mention_rows
 from climate_pipeline.papers.leakage import entity_graph, row_level_splits
@@ -34,10 +34,10 @@ _OVER_ENCODER = {
 
 class GatPlan:
     def __init__(self, runner: Runner, settings: Settings) -> None:
-        assert runner.job.features
+        assert runner.job.network_inputs
         self.runner, self.settings = runner, settings
-        self.graph, self.recipe = load_graph(runner.job.features)
-        self.version = [file_digest(file) for file in files_in(runner.job.features)]
+        self.graph, self.recipe = load_graph(runner.job.network_inputs)
+        self.version = [file_digest(file) for file in files_in(runner.job.network_inputs)]
 
     def carry_out(self, rows: pd.DataFrame) -> None:
         """On the pairs of one corpus."""
@@ -91,7 +91,7 @@ class GatPlan:
 
         @cache
         def graph() -> Arrays:
-            texts = text_pairs(pairs, "agreement", self.runner.job.query_hashtags)
+            texts = text_pairs(pairs, self.runner.job.question, self.runner.job.query_hashtags)
             vectors = pd.DataFrame(representations(model, texts, self.runner.runtime))
             embedding = np.zeros((len(self.graph["embedding"]), vectors.shape[1]), "f4")
             for nodes in self.graph["edge_index"][:, pairs.index]:

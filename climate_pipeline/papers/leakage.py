@@ -8,6 +8,7 @@ import pandas as pd
 
 from climate_pipeline.evaluation.metrics import scores
 from climate_pipeline.features.graph import Arrays
+from climate_pipeline.questions import AGREEMENT
 
 BY_ROW, BY_THREAD = "rows at random", "by thread"
 _PRINTED_F1 = 0.78
@@ -31,7 +32,7 @@ def entity_graph(graph: Arrays, rows: pd.DataFrame) -> Arrays:
 
 def audit_table(tested: pd.DataFrame, seed: int) -> list[pd.DataFrame]:
     return [
-        scores(rows, "agreement", seed)
+        scores(rows, AGREEMENT, seed)
         .query("metric == 'f1' and label == 'macro'")
         .assign(
             corpus=corpus,

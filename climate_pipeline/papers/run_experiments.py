@@ -15,7 +15,9 @@ def run_experiments(job: Job) -> Outcome:
     runner, examples = Runner(job, Runtime(job.compute, job.cache)), pd.read_parquet(job.examples)
     # A missing device is an error, where a missing backbone is only a run that was not made.
     device = runner.runtime.hardware.device.type
-    plan = (SimsPlan if job.task == "stance" else GatPlan)(runner, Settings(**job.settings))
+    plan = (GatPlan if job.question.about == "replies" else SimsPlan)(
+        runner, Settings(**job.settings)
+    )
     for _, rows in examples.groupby("corpus"):
         plan.carry_out(rows)
     runner.publish()

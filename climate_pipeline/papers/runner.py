@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.fitting import train_calibrated
 from climate_pipeline.models.job import Job, Session, Unsound, too_few_labels
-from climate_pipeline.models.targets import validation_score
+from climate_pipeline.models.label_numbers import validation_score
 from climate_pipeline.models.word_models import WORD_MODELS, word_model_probabilities
 from climate_pipeline.papers.schemas import RUN_PREDICTIONS, RUNS
 from climate_pipeline.papers.store import PREDICTIONS_FILE, RUNS_FILE
@@ -22,7 +22,7 @@ from climate_pipeline.runtime.files import remove, replacing, value_digest
 from climate_pipeline.runtime.parquet import write_table
 
 # Raise it when a change of code changes what a run gives.
-VERSION = "1"
+VERSION = "2"
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Runner:
             (unfinished / "features").mkdir(parents=True, exist_ok=True)
             changes = {"trainer": variant.trainer, "settings": settings}
             job = job.model_copy(
-                update=changes | {"features": features and unfinished / "features"}
+                update=changes | {"network_inputs": features and unfinished / "features"}
             )
             session = Session(job, name, rows, unfinished / "checkpoint.safetensors", self.runtime)
             with replacing(file.parent) as draft:
@@ -131,7 +131,7 @@ class Runner:
 def _train(session: Session, features: Features | None, key: str, folder: Path) -> Record:
     job, started, backbone, others = session.job, time.monotonic(), "", {}
     if features:
-        session.examples = features.write(session.examples, session.features)
+        session.examples = features.write(session.examples, session.network_inputs)
     rows = session.side("validation", "test")
     if job.trainer in WORD_MODELS:
         probabilities = word_model_probabilities(session)
@@ -154,7 +154,7 @@ def _train(session: Session, features: Features | None, key: str, folder: Path) 
         backbone=backbone,
         train_rows=len(session.side("train")),
         seconds=round(time.monotonic() - started, 1),
-        validation=validation_score(rows[validation], probabilities[validation], job.task),
+        validation=validation_score(rows[validation], probabilities[validation], job.question),
     )
 
 

@@ -3,7 +3,8 @@
 import pyarrow as pa
 
 from climate_pipeline.models.schemas import EXAMPLES, HELD_OUT
-from climate_pipeline.schemas import FLAG, INTEGER, LABELS, NUMBER, column, columns_of
+from climate_pipeline.questions import AGREEMENT
+from climate_pipeline.schemas import FLAG, INTEGER, NUMBER, column, columns_of
 
 _corpus, _uid, _label = columns_of(EXAMPLES["stance"], "corpus", "uid", "label")
 _key = column("key", "A hash of all that the run read.")
@@ -20,7 +21,7 @@ _entity = column("entity", "The entity's name.")
 _pairs = column("pairs", "How many labelled pairs.", INTEGER)
 _rows = column("rows", "How many rows.", INTEGER)
 _attention = column("attention", "The reply's to its parent, over heads and layers.", NUMBER)
-_shares = [column(label, "Its share of the pairs.", NUMBER) for label in LABELS["agreement"]]
+_shares = [column(label, "Its share of the pairs.", NUMBER) for label in AGREEMENT.labels]
 _sentiments = [
     column(f"{side}_sentiment", f"The mean where the {side} mentions it, from -1 to 1.", NUMBER)
     for side in ("parent", "reply")

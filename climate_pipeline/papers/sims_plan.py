@@ -8,8 +8,8 @@ import pandas as pd
 from climate_pipeline.features.emotions import EmotionLabeller
 from climate_pipeline.features.lexicon import load_lexicon
 from climate_pipeline.features.tokens import TokenEmbedder
+from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.models.job import too_few_labels
-from climate_pipeline.models.predictor import text_pairs
 from climate_pipeline.models.word_models import WORD_MODELS
 from climate_pipeline.papers.budget import fine_tuned, within_budget
 from climate_pipeline.papers.folds import folds
@@ -141,7 +141,7 @@ class SimsPlan:
         embedder = TokenEmbedder(tokens, preprocessing, self.runner.runtime)
 
         def write(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
-            texts = [text for text, _ in text_pairs(rows, "stance", hashtags)]
+            texts = [text for text, _ in text_pairs(rows, self.runner.job.question, hashtags)]
             emotions = EmotionLabeller(load_lexicon(), preprocessing).label(texts)
             embedder.save(texts, list(emotions["affect_words"]), folder)
             return rows.reset_index(drop=True).join(emotions)

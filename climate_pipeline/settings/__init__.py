@@ -10,6 +10,7 @@ from climate_pipeline.questions import (
     AGREEMENT,
     BUILT_IN,
     CLIMATE_CHANGE,
+    SENTIMENT,
     STANCE,
     Question,
     towards,
@@ -34,7 +35,7 @@ from climate_pipeline.settings.section import Section, setting
 
 
 class Settings(Section):
-    format: Literal[1] = setting(1, "Version of this file's format and of entities.csv.")
+    format: Literal[1, 2] = setting(2, "Version of this file's format and of entities.csv.")
     corpora: list[Corpus] = setting(
         [],
         "Public corpora to add: debagreement or debagreement-fifth, waterloo, climatestance, "
@@ -46,7 +47,13 @@ class Settings(Section):
     )
     query_hashtags: list[str] = setting([], "Hashtags you collected by. No model sees them.")
     seed: int = setting(42, "Seeds the splits and all training.", ge=0, lt=2**31)
-    questions: dict[str, OwnQuestion] = setting({}, "Your own questions, by name.")
+    questions: dict[str, OwnQuestion] = setting(
+        {},
+        "Your own questions, by name.",
+        examples=[
+            '[questions.nuclear]\ntarget = "nuclear power"\nmentions = ["nuclear", "reactor"]'
+        ],
+    )
     llm: Llm = Llm()
     filters: Filters = Filters()
     reading: Reading = Reading()
@@ -104,6 +111,17 @@ class Settings(Section):
         """The user's columns that the study names. No others are stored."""
         answers = [own.answers for own in self.questions.values() if own.answers]
         return sorted({*self.reading.columns, *self.findings.columns, *answers})
+
+    def encoder_section(self, question: Question) -> str:
+        """The name of the section that sets up a question's encoder."""
+        own = f"{question.name}_encoder"
+        return own if own in type(self).model_fields else "encoder"
+
+    def learned_beside(self, question: Question) -> list[Question]:
+        """The other questions that a question's encoder learns in the same pass."""
+        others = self.at(self.encoder_section(question)).also if question.about == "posts" else []
+        known = BUILT_IN | {SENTIMENT.name: SENTIMENT}
+        return [known[name] for name in others if name != question.name]
 
     def at(self, path: str) -> Any:
         """The value at a path such as `gat.epochs` or `asked.stance`."""

@@ -2,6 +2,8 @@
 
 from typing import Literal, get_args
 
+from pydantic import PositiveInt
+
 from climate_pipeline.settings.section import Section, setting
 
 GatPart = Literal[
@@ -56,17 +58,29 @@ class Encoder(Training):
     """A LoRA adapter on a text encoder, trained on all corpora with labels for its task."""
 
     backbone: str = setting(
-        "shipped", '"shipped" trains on from the shipped model; a model\'s name starts afresh.'
+        "shipped",
+        'Trains on from "shipped" or a trained model\'s folder. A hub name starts afresh.',
     )
     epochs: int = setting(3, "0 turns the model off.", ge=0)
     learning_rate: float = setting(3e-4, "Peak rate for AdamW.", gt=0)
     batch_size: int = setting(16, "Rows per step.", ge=1)
-    rank: int = setting(16, "Rank of a new adapter.", ge=1)
+    rank: int = setting(
+        16, "Rank of the adapter. One that is trained on keeps its own if larger.", ge=1
+    )
     head_scale: float = setting(
         1, "Scales a new adapter's head, since an NLI head may start far too sure.", gt=0
     )
     rows_per_corpus: int = setting(
         10_000, "Most rows of one corpus per epoch, so that a large one drowns no other.", ge=1
+    )
+    rows_of: dict[str, PositiveInt] = setting(
+        {},
+        'Rows per epoch of a named "corpus" or "corpus/community". More than it has repeats.',
+        examples=["rows_of = { waterloo = 5000 }"],
+    )
+    training_tokens: int = setting(256, "Tokens read of a row while training.", ge=16, le=256)
+    also: list[Literal["topic", "claim", "sentiment"]] = setting(
+        [], "Other questions about posts that it learns to answer in the same pass."
     )
 
 

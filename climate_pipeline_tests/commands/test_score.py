@@ -10,7 +10,6 @@ from climate_pipeline.cli import app
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.model import SHIPPED
 from climate_pipeline.runtime.parquet import SHARD_ROWS
-from climate_pipeline.schemas import LABELS
 from climate_pipeline_tests.corpus.reading import lines
 
 BELIEF = "Climate change is real, we are causing it, and we must cut emissions now."
@@ -43,16 +42,37 @@ def test_the_shipped_models_tell_plain_cases_apart():
     assert list(pairs["agreement"]) == ["agree", "disagree"]
 
 
+def test_a_post_that_only_quotes_gets_no_label():
+    assert score([f"> {BELIEF}"])["stance"].isna().all()
+
+
+def test_topic_needs_no_keyword_and_is_not_fooled_by_one():
+    posts = ["The ice caps are melting faster every year.", "My cat likes sardines."]
+    posts.append("The political climate in my office is toxic since the new boss came.")
+    found = score(posts, "topic")
+    assert list(found) == ["text", "topic", "p_on_topic", "p_off_topic"]
+    assert list(found["topic"]) == ["on_topic", "off_topic", "off_topic"]
+
+
+def test_every_post_has_claim_probabilities_but_only_denial_has_a_claim():
+    cycles = "The climate has always changed. It is the sun and natural cycles, not us."
+    found = score([DENIAL, cycles, BELIEF], "claim")
+    assert list(found["claim"].fillna("")) == ["not_trusted", "not_us", ""]
+    np.testing.assert_allclose(found.filter(like="p_").sum(axis=1), 1, atol=1e-5)
+    with pytest.raises(PipelineError, match="A target is for a question of stance"):
+        score([DENIAL], "claim", target="coal")
+
+
 def test_the_target_can_be_any_statement():
     text = ["Hillary Clinton will be a wonderful president and I am proud to vote for her."]
     assert score(text)["stance"][0] == "ambiguous"
     assert score(text, target="Hillary Clinton")["stance"][0] == "believe"
 
 
-@pytest.mark.parametrize("task", LABELS)
+@pytest.mark.parametrize("task", ["stance", "agreement"])
 def test_shipped_models_are_small_and_have_cards(task):
     assert sum(file.stat().st_size for file in (SHIPPED / task).iterdir()) <= 6_000_000
-    assert "| Corpus | Source | Terms |" in (SHIPPED / task / "README.md").read_text("utf-8")
+    assert "Corpus | Source | Terms |" in (SHIPPED / task / "README.md").read_text("utf-8")
 
 
 def test_a_dataframe_keeps_its_index_and_columns():

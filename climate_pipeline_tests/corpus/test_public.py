@@ -28,7 +28,7 @@ def test_debagreement(first_post):
     )
     row = "0,0,p,c,s,Hot,Not,Title,climate,al,1600000000,bo,01/02/2020 03:04,0.67\n"
     post = first_post("debagreement-fifth", "a.csv", (header + row).encode())
-    assert (post.parent.text, post.text, post.agreement, post.votes) == (
+    assert (post.parent.text, post.text, post.labels[0][2], post.votes) == (
         "Hot",
         "Not",
         "disagree",
@@ -41,7 +41,11 @@ def test_waterloo(first_post):
     post = first_post(
         "waterloo", "a.csv", b"sentiment,message,tweetid\n2,It$q$s news,1050118621198921728\n"
     )
-    assert (post.text, post.stance, post.target) == ("It's news", "ambiguous", "climate change")
+    assert (post.text, post.labels[0][2], post.target) == (
+        "It's news",
+        "ambiguous",
+        "climate change",
+    )
     assert pd.Timestamp(post.time, unit="ms").floor("s") == pd.Timestamp("2018-10-10 20:19:24")
 
 
@@ -49,10 +53,14 @@ def test_climatestance(first_post):
     post = first_post(
         "climatestance", "a.parquet", pd.DataFrame({"label": [2], "text": "No"}).to_parquet()
     )
-    assert (post.stance, post.target, post.official_split) == ("deny", "climate action", "test")
+    assert (post.labels[0][2], post.target, post.official_split) == (
+        "deny",
+        "climate action",
+        "test",
+    )
 
 
 def test_semeval(first_post):
     content = 'ID\tTarget\tTweet\tStance\r\n1\tAtheism\t"It’s so #SemST\tFAVOR\r\n'.encode("cp1252")
     post = first_post("semeval2016", "a.txt", content)
-    assert (post.text.strip(), post.stance, post.target) == ('"It’s so', "believe", "Atheism")
+    assert (post.text.strip(), post.labels[0][2], post.target) == ('"It’s so', "believe", "Atheism")

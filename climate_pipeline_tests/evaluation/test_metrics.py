@@ -7,9 +7,9 @@ from sklearn import metrics
 
 from climate_pipeline.evaluation.choice import choose_model
 from climate_pipeline.evaluation.metrics import confusion_rows, coverage_rows, scores
-from climate_pipeline.schemas import LABELS
+from climate_pipeline.questions import STANCE
 
-NAMES = np.array(LABELS["stance"])
+NAMES = np.array(STANCE.labels)
 
 
 def scored(labels, predicted, confidence=0.8, groups=None):
@@ -30,7 +30,7 @@ def scored(labels, predicted, confidence=0.8, groups=None):
 def test_scores_equal_scikit_learns(pairs):
     labels, predicted = zip(*pairs, strict=True)
     rows = scored(labels, predicted)
-    ours = scores(rows, "stance", 0).set_index(["metric", "label"])["value"]
+    ours = scores(rows, STANCE, 0).set_index(["metric", "label"])["value"]
     report = metrics.classification_report(
         rows["label"], NAMES[list(predicted)], output_dict=True, zero_division=0
     )
@@ -42,14 +42,14 @@ def test_scores_equal_scikit_learns(pairs):
     polar = metrics.f1_score(labels, predicted, labels=[0, 2], average="macro", zero_division=0)
     assert ours["f1", "polar"] == pytest.approx(polar)
     matrix = metrics.confusion_matrix(labels, predicted, labels=[0, 1, 2])
-    assert list(confusion_rows(rows, "stance")["rows"]) == list(matrix.flat)
+    assert list(confusion_rows(rows, STANCE)["rows"]) == list(matrix.flat)
 
 
 def test_intervals_resample_groups_not_rows():
     labels, predicted = np.zeros(400, int), np.repeat([0, 1] * 10, 20)
 
     def width(groups):
-        table = scores(scored(labels, predicted, groups=groups), "stance", 0)
+        table = scores(scored(labels, predicted, groups=groups), STANCE, 0)
         accuracy = table[table["metric"] == "accuracy"].iloc[0]
         return accuracy["high"] - accuracy["low"]
 
@@ -59,9 +59,9 @@ def test_intervals_resample_groups_not_rows():
 
 def test_calibration_error_and_coverage():
     rows = scored([0] * 10, [0] * 5 + [0, 1, 1, 1, 1], confidence=[0.95] * 5 + [0.55] * 5)
-    error = scores(rows, "stance", 0).query("metric == 'calibration_error'")["value"].item()
+    error = scores(rows, STANCE, 0).query("metric == 'calibration_error'")["value"].item()
     assert error == pytest.approx(0.5 * 0.05 + 0.5 * 0.35)
-    accuracy = coverage_rows(rows, "stance").set_index("coverage")["accuracy"]
+    accuracy = coverage_rows(rows, STANCE).set_index("coverage")["accuracy"]
     assert (accuracy[0.5], accuracy[1.0]) == (1, 0.6)
 
 
@@ -71,7 +71,8 @@ def test_calibration_error_and_coverage():
         (30, {"shipped": 20, "sims": 0}, "shipped", "too few labels"),
         (60, {"shipped": 11, "sims": 10}, "shipped", "may be chance"),
         (60, {"shipped": 30, "sims": 5}, "sims", "best macro-F1 on 60"),
-        (200, {"shipped": 41, "sims": 40, "stance_encoder": 90}, "sims", "best macro-F1 on 200"),
+        (200, {"shipped": 41, "sims": 40, "stance_encoder": 90}, "shipped", "may be chance"),
+        (200, {"shipped": 60, "sims": 40, "stance_encoder": 90}, "sims", "best macro-F1 on 200"),
         (200, {"shipped": 40, "sims": 40}, "shipped", "best macro-F1 on 200"),
     ],
 )
@@ -83,5 +84,5 @@ def test_the_choice_rests_on_validation_rows_alone(count, errors, chosen, reason
         candidates.append(scored(labels, predicted).assign(model=model, split="validation"))
         on_test = (labels + (model == chosen)) % 3
         candidates.append(scored(labels, on_test).assign(model=model, split="test"))
-    name, why = choose_model(pd.concat(candidates), "stance", 0)
+    name, why = choose_model(pd.concat(candidates), STANCE, 0)
     assert name == chosen and reason in why

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,14 +8,14 @@ import torch
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models import loop
 from climate_pipeline.models.calibration import calibrate, softmax
+from climate_pipeline.models.distillation import TEACHER_LABELS
 from climate_pipeline.models.encoder import Encoder
-from climate_pipeline.models.job import Job, Session
-from climate_pipeline.models.lessons import LESSONS, teach
-from climate_pipeline.models.model import load_model, shipped_model, unseen
+from climate_pipeline.models.job import Job
+from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.schemas import HELD_OUT_FILE, LABELS
+from climate_pipeline.models.schemas import HELD_OUT_FILE
+from climate_pipeline.questions import AGREEMENT, BUILT_IN, STANCE
 from climate_pipeline.train import run_job
-from climate_pipeline_tests.studies import TWEETS
 
 MODELS = {
     "climatesent_gat": ("gat", "agreement", "gat", "agreement_examples", "reply_graph"),
@@ -32,11 +31,10 @@ def job_for(bench, name, folder, **changes):
     return Job(
         name=name,
         trainer=trainer,
-        task=task,
+        question=settings.asked[task],
         examples=output / f"{examples}.parquet",
-        features=features and output / "model_inputs" / features,
+        network_inputs=features and output / "model_inputs" / features,
         settings=getattr(settings, section).model_dump() | changes,
-        target=settings.target,
         seed=settings.seed,
         compute={"precision": "fp32"},
         output=folder / "model",
@@ -52,16 +50,18 @@ def test_a_saved_model_repeats_its_predictions_in_any_batch(
     bench, job = trained_original, job_for(trained_original, name, tmp_path)
     run_job(job)
     predictor = Predictor(load_model(job.output), runtime)
-    rows = pd.read_parquet(job.output / HELD_OUT_FILE).merge(bench.table(f"{job.task}_examples"))
+    rows = pd.read_parquet(job.output / HELD_OUT_FILE).merge(
+        bench.table(f"{job.question.name}_examples")
+    )
     stored = np.stack(rows["probabilities"])
     assert stored.std(axis=0).max() > 0.005
-    np.testing.assert_allclose(predictor.probabilities(rows), stored, atol=0.02)
-    together = predictor.probabilities(rows)
+    np.testing.assert_allclose(predictor.probabilities(rows, job.question), stored, atol=0.02)
+    together = predictor.probabilities(rows, job.question)
     for group in list(rows.groupby("group").indices.values())[:5]:
-        alone = predictor.probabilities(rows.iloc[group])
+        alone = predictor.probabilities(rows.iloc[group], job.question)
         np.testing.assert_allclose(alone, together[group], atol=1e-3)
     files = {path.suffix for path in job.output.rglob("*.*")}
-    assert files == {".json", ".safetensors", ".md", ".parquet"}
+    assert files == {".json", ".safetensors", ".md", ".csv", ".parquet"}
 
 
 def test_the_gat_classifies_pairs_without_entities(trained_original, runtime):
@@ -69,7 +69,7 @@ def test_the_gat_classifies_pairs_without_entities(trained_original, runtime):
     pair = pd.DataFrame(
         [{"parent_uid": 1, "reply_uid": 2, "parent_text": "hm", "reply_text": "no"}]
     )
-    assert Predictor(model, runtime).probabilities(pair).sum() == pytest.approx(1)
+    assert Predictor(model, runtime).probabilities(pair, AGREEMENT).sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", ["climatesent_gat", "sims", "stance_encoder"])
@@ -129,14 +129,14 @@ def test_a_student_learns_from_its_teacher_and_from_no_held_out_text(trained_ori
         job_for(trained_original, "stance_encoder", tmp_path / n) for n in "abc"
     )
     pairs = trained_original.study.output / "agreement_examples.parquet"
-    run_job(teacher.model_copy(update={"trainer": "teacher", "features": pairs}))
-    run_job(student.model_copy(update={"features": teacher.output}))
+    run_job(teacher.model_copy(update={"trainer": "teacher", "borrowed_examples": [pairs]}))
+    run_job(student.model_copy(update={"teacher": teacher.output}))
     run_job(alone)
-    assert pd.read_parquet(teacher.output / LESSONS)["uid"].isna().any()
+    assert pd.read_parquet(teacher.output / TEACHER_LABELS)["uid"].isna().any()
     model = load_model(student.output)
     assert model.version != load_model(alone.output).version
     examples = trained_original.table("stance_examples")
-    assert set(unseen(examples, model).index) == set(examples.index[examples["split"] != "train"])
+    assert list(model.has_seen(examples, STANCE)) == list(examples["split"] == "train")
     assert "model-labelled rows" in (student.output / "README.md").read_text()
 
 
@@ -145,7 +145,7 @@ def test_training_on_from_the_shipped_model_starts_at_its_weights(trained_origin
     job.settings |= {"learning_rate": 1e-9, "rows_per_corpus": 8}
     job.compute = job.compute.model_copy(update={"precision": "auto"})
     run_job(job)
-    start, model = shipped_model("agreement"), load_model(job.output)
+    start, model = shipped_model(AGREEMENT), load_model(job.output)
     for key, weight in start.weights.items():
         np.testing.assert_allclose(model.weights[key], weight, atol=1e-4)
     assert set(start.seen) < set(model.seen)
@@ -159,39 +159,72 @@ def test_a_backbone_without_a_head_gets_one_that_is_saved(
     rows = pd.read_parquet(job.output / HELD_OUT_FILE).merge(
         trained_original.table("stance_examples")
     )
-    found = Predictor(load_model(job.output), runtime).probabilities(rows)
+    found = Predictor(load_model(job.output), runtime).probabilities(rows, STANCE)
     np.testing.assert_allclose(found, np.stack(rows["probabilities"]), atol=1e-4)
 
 
-def test_no_model_is_judged_on_rows_that_the_shipped_one_saw(trained, tmp_path, monkeypatch):
-    for task in LABELS:
-        shutil.copytree(
-            trained.study.output / f"models/{task}_encoder", tmp_path / "shipped" / task
-        )
-    monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", tmp_path / "shipped")
+def test_no_model_is_judged_on_rows_that_its_start_saw(trained_original, tmp_path):
+    start = trained_original.study.output / "models/stance_encoder"
+    job = job_for(trained_original, "stance_encoder", tmp_path, backbone=str(start))
+    rows = trained_original.table("stance_examples")
+    moved = rows.query("split == 'train'").index[:20]
+    rows.loc[moved, "split"] = "test"
+    rows.to_parquet(tmp_path / "examples.parquet")
+    run_job(job.model_copy(update={"examples": tmp_path / "examples.parquet"}))
+    judged = set(pd.read_parquet(job.output / HELD_OUT_FILE)["uid"])
+    assert judged == set(rows.drop(moved).query("split != 'train'")["uid"])
+
+
+def test_the_shipped_model_is_not_judged_on_rows_that_it_saw(trained, monkeypatch):
+    folder = trained.study.output / "models/stance_encoder"
+    monkeypatch.setattr(
+        "climate_pipeline.assets.yardsticks.shipped_model", lambda _: load_model(folder)
+    )
     seen = set(trained.table("stance_examples").query("split == 'train'")["uid"])
-    tweets = trained.raw(TWEETS)
-    trained.write("tweets/new.csv", tweets[["stance"]].assign(text="So " + tweets["text"]))
-    trained.set(seed=1, stance_encoder={"backbone": "shipped"})
-    assert "rows that it was trained on" in trained.run()["shipped_stance"]["notes"]
+    trained.set(seed=1, stance_encoder={"epochs": 0}, sims={"epochs": 0}, gat={"epochs": 0})
+    trained.set(agreement_encoder={"epochs": 0})
+    trained.run_models()
     judged = trained.table("held_out_predictions").groupby("model")["uid"].agg(set)
-    assert judged["tfidf"] & seen and not (judged["shipped"] | judged["stance_encoder"]) & seen
+    assert judged["tfidf"] & seen and not judged["shipped"] & seen
+
+
+def test_a_damaged_checkpoint_starts_the_training_afresh(trained_original, tmp_path):
+    job = job_for(trained_original, "stance_encoder", tmp_path)
+    job.checkpoints.mkdir()
+    (job.checkpoints / "stance_encoder.safetensors").write_bytes(b"cut short")
+    assert run_job(job).trained
+
+
+def test_sims_learns_each_target_apart(trained_original, tmp_path):
+    job = job_for(trained_original, "sims", tmp_path)
+    rows = pd.read_parquet(job.examples)
+    rows.loc[::2, "target"] = "Nuclear power?"
+    rows.loc[rows["split"] == "test", "split"] = "validation"
+    rows.to_parquet(tmp_path / "examples.parquet")
+    run_job(job.model_copy(update={"examples": tmp_path / "examples.parquet"}))
+    for folder, target in {
+        "study": "climate change",
+        "study-Nuclear-power-": "Nuclear power?",
+    }.items():
+        model = load_model(job.output / folder)
+        assert model.description.questions[0].target == target
+        assert set(rows.loc[model.has_seen(rows, STANCE), "target"]) == {target}
 
 
 def test_calibration_undoes_overconfidence():
     random = np.random.default_rng(0)
     logits = random.normal(size=(3000, 3))
-    labels = [random.choice(LABELS["stance"], p=row) for row in softmax(logits)]
+    labels = [random.choice(STANCE.labels, p=row) for row in softmax(logits)]
     rows = pd.DataFrame({"label": labels, "target": "Climate change", "corpus": "study"})
-    calibration = calibrate("stance", 3 * logits, rows, rows)
-    found = calibration.probabilities(3 * logits, rows["target"].str.upper())
+    calibration = calibrate(STANCE, 3 * logits, rows, rows)
+    found = calibration.probabilities(3 * logits, rows.assign(target="CLIMATE CHANGE"), STANCE)
     np.testing.assert_allclose(found, softmax(logits), atol=0.03)
 
 
 def test_a_model_from_a_later_release_is_refused(trained):
     folder = trained.study.output / "models/stance_encoder"
     description = json.loads((folder / "model.json").read_text())
-    (folder / "model.json").write_text(json.dumps(description | {"format": 2}))
+    (folder / "model.json").write_text(json.dumps(description | {"format": 3}))
     with pytest.raises(PipelineError, match="needs a newer"):
         load_model(folder)
 
@@ -212,23 +245,11 @@ def test_a_model_stored_without_the_variant_settings_is_the_whole_model(
 ):
     folder = trained.study.output / "models" / name / "study"
     rows = trained.table(f"{MODELS[name][1]}_examples")[:8]
-    expected = Predictor(load_model(folder), runtime).logits(rows)
+    expected = Predictor(load_model(folder), runtime).logits(rows, BUILT_IN[MODELS[name][1]])
     stored = json.loads((folder / "model.json").read_text())
     for key in later_settings:
         del stored["settings"][section][key]
     (folder / "model.json").write_text(json.dumps(stored))
-    np.testing.assert_array_equal(Predictor(load_model(folder), runtime).logits(rows), expected)
-
-
-def test_a_teacher_lends_training_posts_to_climate_targets_only(
-    trained_original, runtime, tmp_path
-):
-    job = job_for(trained_original, "stance_encoder", tmp_path)
-    rows = trained_original.table("stance_examples")
-    rows.loc[::5, "target"], rows.loc[1::5, "target"] = "climate action", "Atheism"
-    teacher = load_model(trained_original.study.output / "models/stance_encoder")
-    lessons = teach(teacher, Session(job, "teacher", rows, tmp_path, runtime))
-    made = lessons[lessons["uid"].isna()].groupby("target")["text"].agg(set)
-    assert set(made.index) == {"climate change", "climate action"}
-    own = rows.query("split == 'train' and target == 'climate change'")
-    assert made["climate action"] == set(own["text"])
+    np.testing.assert_array_equal(
+        Predictor(load_model(folder), runtime).logits(rows, BUILT_IN[MODELS[name][1]]), expected
+    )
