@@ -28,6 +28,9 @@ from climate_pipeline.questions import Question
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.runtime.progress import following, log
+from climate_pipeline.settings import Encoder
+
+_PAPERS_MODELS = ("gat", "sims")
 
 
 def run_job(job: Job) -> Outcome:
@@ -64,15 +67,21 @@ def run_job(job: Job) -> Outcome:
 
 
 def _examples(file: Path, question: Question, job: Job) -> pd.DataFrame:
-    """Without the held-out rows that the model it starts from was trained on."""
+    """For an encoder, without surplus validation rows, or held-out rows that its start saw."""
     rows = pd.read_parquet(file)
-    start = starting_model(job.settings.get("backbone", ""), job.question)
-    return rows[(rows["split"] == "train") | ~start.has_seen(rows, question)] if start else rows
+    if job.trainer in _PAPERS_MODELS:
+        return rows
+    settings = Encoder(**job.settings)
+    if start := starting_model(settings.backbone, job.question):
+        rows = rows[(rows["split"] == "train") | ~start.has_seen(rows, question)]
+    # Rows are in the order of their uids, which is random.
+    place = rows.groupby(["corpus", "split"]).cumcount()
+    return rows[(rows["split"] != "validation") | (place < settings.validation_rows)]
 
 
 def _models(job: Job, examples: pd.DataFrame) -> Iterator[tuple[str, Question, pd.DataFrame]]:
     """Each model's folder, question and rows. The papers' models read no target."""
-    if job.trainer not in ("gat", "sims"):
+    if job.trainer not in _PAPERS_MODELS:
         yield "", job.question, examples
         return
     targets = examples.groupby("corpus")["target"].nunique()

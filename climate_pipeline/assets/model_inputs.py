@@ -31,7 +31,7 @@ from climate_pipeline.settings import (
 _GROUP = "model_inputs"
 
 
-@stage(_GROUP, ENTITIES, version="2")
+@stage(_GROUP, ENTITIES, version="3")
 def pair_entities(
     step: Step,
     agreement_examples: Path,

@@ -2,11 +2,11 @@
 
 import pyarrow as pa
 
-from climate_pipeline.models.schemas import EXAMPLES, HELD_OUT
+from climate_pipeline.models.schemas import HELD_OUT, HELD_OUT_LABELLED
 from climate_pipeline.questions import AGREEMENT
 from climate_pipeline.schemas import FLAG, INTEGER, NUMBER, column, columns_of
 
-_corpus, _uid, _label = columns_of(EXAMPLES["stance"], "corpus", "uid", "label")
+_corpus, _uid, _label = columns_of(HELD_OUT_LABELLED, "corpus", "uid", "label")
 _key = column("key", "A hash of all that the run read.")
 _experiment = column("experiment", "The table that the run is for.")
 _variant = column("variant", "The model, or the change to it.")
@@ -43,7 +43,7 @@ RUNS = pa.schema([
 ])  # fmt: skip
 RUN_PREDICTIONS = pa.schema([
     _key,
-    *columns_of(EXAMPLES["stance"], "uid", "target", "community", "split", "group", "provenance"),
+    *columns_of(HELD_OUT_LABELLED, "uid", "target", "community", "split", "group", "provenance"),
     _label, HELD_OUT.field("probabilities"),
     column("seen", "Whether its post or pair is also in training.", FLAG),
     column("emotion", "The emotion head's logits.", pa.list_(NUMBER)),
@@ -62,7 +62,7 @@ COMPARISON = pa.schema([
     column("difference_high", "Its upper end.", NUMBER),
     column("verdict", "better, worse, within noise, not run or not reproduced."),
     _rows, column("note", "Its folds and what the budget cut, or why it has no score."),
-    EXAMPLES["stance"].field("provenance"),
+    HELD_OUT_LABELLED.field("provenance"),
 ])  # fmt: skip
 CORPUS_STATISTICS = pa.schema([
     _corpus, column("community", "all, or one subreddit."), _pairs, *_shares,

@@ -36,11 +36,7 @@ from climate_pipeline.settings.section import Section, setting
 
 class Settings(Section):
     format: Literal[1, 2] = setting(2, "Version of this file's format and of entities.csv.")
-    corpora: list[Corpus] = setting(
-        [],
-        "Public corpora to add: debagreement or debagreement-fifth, waterloo, climatestance, "
-        "semeval2016.",
-    )
+    corpora: list[Corpus] = setting([], 'Public corpora to add, such as "waterloo".')
     target: str = setting(CLIMATE_CHANGE, "What a stance is taken towards.", min_length=1)
     languages: list[str] = setting(
         ["en"], "Posts marked as another language stay unlabelled. Empty labels all."

@@ -2,4 +2,10 @@
 
 from typing import Literal
 
-Corpus = Literal["debagreement", "debagreement-fifth", "waterloo", "climatestance", "semeval2016"]
+Corpus = Literal[
+    "debagreement", "debagreement-fifth", "waterloo", "climatestance", "semeval2016",
+    "climatereddit-annotated", "cards", "flicc", "vast",
+    "reddit-threads", "youtube", "reddit-titles", "climatereddit", "reddit-other",
+    "debagreement-comments", "waterloo-claims", "entity-mentions", "climate-targets", "new-targets",
+    "arguments",
+]  # fmt: skip

@@ -78,6 +78,7 @@ class Encoder(Training):
         'Rows per epoch of a named "corpus" or "corpus/community". More than it has repeats.',
         examples=["rows_of = { waterloo = 5000 }"],
     )
+    validation_rows: int = setting(2000, "Most validation rows of one corpus.", ge=50)
     training_tokens: int = setting(256, "Tokens read of a row while training.", ge=16, le=256)
     also: list[Literal["topic", "claim", "sentiment"]] = setting(
         [], "Other questions about posts that it learns to answer in the same pass."

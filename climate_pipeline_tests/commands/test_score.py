@@ -132,6 +132,7 @@ def test_a_row_in_another_encoding_keeps_its_place(tmp_path, monkeypatch):
 def test_a_cluster_without_the_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delitem(sys.modules, "climate_pipeline.runtime.cluster", raising=False)
+    monkeypatch.delattr(sys.modules["climate_pipeline.runtime"], "cluster", raising=False)
     with pytest.raises(PipelineError, match=r"\[ray\]"):
         score([BELIEF], ray_address="auto")
 

@@ -1,11 +1,17 @@
 """Made-up rows in the layouts of the public corpora, served from a mirror."""
 
 import hashlib
+import json
+from typing import get_args
 
 import pandas as pd
 import pytest
 
-from climate_pipeline.corpus.public import CORPORA, PublicFile
+from climate_pipeline.corpus.public import CORPORA
+from climate_pipeline.corpus.public.files import PublicFile
+from climate_pipeline.corpus.public.model_labelled import LABELS_FOLDER
+from climate_pipeline.questions import BUILT_IN, SENTIMENT
+from climate_pipeline.settings.corpora import Corpus
 
 
 @pytest.fixture
@@ -14,6 +20,7 @@ def first_post(tmp_path, monkeypatch):
     monkeypatch.setenv("CLIMATE_PIPELINE_CACHE", str(tmp_path / "cache"))
 
     def read(corpus, name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
         file = PublicFile(name, "sha256:" + hashlib.sha256(content).hexdigest(), "unused", "test")
         return next(CORPORA[corpus].rows(file)).post
@@ -64,3 +71,49 @@ def test_semeval(first_post):
     content = 'ID\tTarget\tTweet\tStance\r\n1\tAtheism\t"It’s so #SemST\tFAVOR\r\n'.encode("cp1252")
     post = first_post("semeval2016", "a.txt", content)
     assert (post.text.strip(), post.labels[0][2], post.target) == ('"It’s so', "believe", "Atheism")
+
+
+def test_settings_offer_every_corpus_and_each_has_files():
+    assert set(get_args(Corpus)) == set(CORPORA) and all(c.files for c in CORPORA.values())
+
+
+def test_model_labels_join_their_texts_by_id_and_say_who_made_them(first_post):
+    labels = pd.read_csv(LABELS_FOLDER / "reddit-threads.csv").dropna()
+    row = labels[labels["split"] == "validation"].iloc[0]
+    comments = [{"ID": id, "Content": id.upper(), "Author": "al"} for id in ("other", row["id"])]
+    content = json.dumps([{"ID": "t", "Title": "Hot", "Comments": comments}]).encode()
+    post = first_post("reddit-threads", "reddit_threads/climate.json", content)
+    assert (post.text, post.thread, post.author) == (row["id"].upper(), "t", None)
+    assert post.official_split == "validation" and post.provenance.startswith("model-labelled")
+    assert {task: label for task, _, label in post.labels} == dict(
+        row[["topic", "stance", "claim"]]
+    )
+
+
+@pytest.mark.parametrize("file", sorted(LABELS_FOLDER.glob("*.csv")), ids=lambda file: file.stem)
+def test_model_labels_hold_known_labels_and_nobody_elses_text(file):
+    table = pd.read_csv(file, dtype=str)
+    if file.stem == "arguments":
+        assert len(list(CORPORA["arguments"].rows(*CORPORA["arguments"].files))) == len(table)
+        return
+    for task in table.columns.drop(["id", "split", "target"], errors="ignore"):
+        assert set(table[task].dropna()) <= set((BUILT_IN | {"sentiment": SENTIMENT})[task].labels)
+    assert table.groupby("id")["split"].nunique().max() <= 1
+
+
+def test_new_targets_are_never_trained_on():
+    new, *trained = (
+        set(pd.read_csv(LABELS_FOLDER / f"{name}.csv")["target"].str.lower())
+        for name in ("new-targets", "climate-targets", "arguments")
+    )
+    assert len(new) == 7 and new.isdisjoint(set().union(*trained))
+
+
+def test_cards_keeps_the_paragraphs_with_a_claim(first_post):
+    post = first_post("cards", "a.csv", b"text,claim\nNothing,0_0\nIt is the sun,2_1\n")
+    assert (post.text, post.labels) == ("It is the sun", [("claim", None, "not_us")])
+
+
+def test_vast_is_scored_on_unseen_targets(first_post):
+    content = b"Tweet,Target 1,Stance 1,seen?\nA,zoos,FAVOR,1\nB,parks,AGAINST,0\n"
+    assert first_post("vast", "a.csv", content).labels == [("stance", "parks", "deny")]
