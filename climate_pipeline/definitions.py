@@ -18,7 +18,7 @@ from climate_pipeline.assets.freshness import shown_versions
 from climate_pipeline.assets.graph import Graph
 from climate_pipeline.assets.jobs import jobs
 from climate_pipeline.assets.materialize import as_asset
-from climate_pipeline.assets.metadata import notice
+from climate_pipeline.assets.notice import notice
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import EXPERIMENTS, Stage
 from climate_pipeline.errors import USER_ERRORS, PipelineError
@@ -27,7 +27,7 @@ from climate_pipeline.settings import Settings
 from climate_pipeline.study import STUDY_VARIABLE, Study, create_study
 
 REPORT_VARIABLE = "CLIMATE_PIPELINE_REPORT_URL"
-NO_POSTS = "raw/ holds no files. Put your posts there, such as in raw/reddit/ or raw/tweets/."
+NO_POSTS = "raw/ is empty. Put your files of posts there."
 
 
 @dataclass(frozen=True)
@@ -97,13 +97,12 @@ def _definitions(
     graph = study_graph(study, settings)
     write_json(_settings_copy(study), settings.model_dump(mode="json", exclude_unset=True))
     url = os.environ.get(REPORT_VARIABLE)
-    links = {"report": {"Open the report": url}} if url else {}
     nodes: list[Any] = [
-        as_asset(graph, name, snapshot.versions.get(name, 0), links.get(name, {}))
+        as_asset(graph, name, snapshot.versions.get(name, 0), url if name == "report" else None)
         for name in graph.assets
     ]
     if message := snapshot.problem or (snapshot.is_empty and NO_POSTS):
-        nodes.append(notice(message))
+        nodes += notice(message)
     resources = {
         key: value for stage in graph.stages.values() for key, value in stage.resources.items()
     }

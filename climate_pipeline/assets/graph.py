@@ -17,6 +17,7 @@ _FOLDED_INTO = {
     "rejected_rows": "row_counts",
     "file_readings": "row_counts",
     "pair_sentiment": "snippet_sentiment",
+    "post_entities": "snippet_sentiment",
     "pair_entities": "reply_graph",
     "affect_examples": "token_embeddings",
     "{question}_examples": "splits",
@@ -26,10 +27,13 @@ _FOLDED_INTO = {
     "coverage": "evaluation",
     "audit_labels": "observations",
     "post_emotions": "emotion_profiles",
+    "post_themes": "themes",
     "reply_network": "exports",
     "shareable_labels": "exports",
     "model_quality": "report",
 }
+# The UI draws an asset just before its first reader, and would stretch its group that far.
+_SHOWN_IN = {"row_counts": "results"}
 
 
 class Graph:
@@ -58,6 +62,9 @@ class Graph:
 
     def in_group(self, group: str) -> set[str]:
         return {name for name in self.assets if self.stages[name].group == group}
+
+    def shown_group(self, asset: str) -> str:
+        return _SHOWN_IN.get(asset, self.stages[asset].group)
 
     def needed_for(self, assets: set[str], without: set[str]) -> set[str]:
         """These assets and all above them, on paths that do not lead through `without`."""

@@ -1,6 +1,6 @@
 """Makes the stages of one asset into a Dagster asset, which refuses to build on stale input."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
@@ -19,13 +19,12 @@ from climate_pipeline.runtime.progress import following
 Event = dg.AssetMaterialization | dg.MaterializeResult
 
 
-def as_asset(
-    graph: Graph, name: str, version: int, links: Mapping[str, str]
-) -> dg.AssetsDefinition:
+def as_asset(graph: Graph, name: str, version: int, url: str | None) -> dg.AssetsDefinition:
+    """`url` is where a browser can open the asset."""
     stage, parts = graph.stages[name], graph.parts[name]
     resources = {"study", *(key for part in parts for key in part.resources)}
     drawn = graph.drawn_parents(name)
-    about: dict[str, Any] = {text: dg.MetadataValue.url(url) for text, url in links.items()}
+    about: dict[str, Any] = {"open": dg.MetadataValue.url(url)} if url else {}
     for part in parts:
         if part is not stage:
             about[f"also builds {part.name}"] = dg.MetadataValue.asset(dg.AssetKey(part.name))
@@ -34,8 +33,8 @@ def as_asset(
 
     @dg.asset(
         name=name,
-        group_name=stage.group,
-        description=stage.description,
+        group_name=graph.shown_group(name),
+        description=(f"**[Open the {name}]({url})**\n\n" if url else "") + stage.description,
         deps=drawn,
         code_version=str(version),
         metadata=about | _columns(stage),

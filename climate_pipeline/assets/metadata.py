@@ -1,7 +1,6 @@
 """What the UI shows of an asset. It is stored as JSON, so a skipped step can show it again."""
 
 import base64
-import re
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +44,6 @@ def file_list(path: Path) -> dict[str, Any]:
     names = [file.relative_to(path).as_posix() for file in files]
     sizes = [f"{file.stat().st_size / 1000:,.0f} kB" for file in files]
     return {"files": [{"file": n, "size": size} for n, size in zip(names, sizes, strict=True)]}
-
-
-def notice(message: str) -> dg.AssetSpec:
-    """A box in the graph that holds a message, as the UI has no other place for one."""
-    plain = re.sub(r"([^\w\s])", r"\\\1", message)
-    return dg.AssetSpec("read_this_first", group_name="attention", description=plain)
 
 
 def preview(rows: pd.DataFrame) -> list[dict[str, Any]]:

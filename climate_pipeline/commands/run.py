@@ -28,6 +28,7 @@ class Terminal(logging.Handler):
         self.unchanged: set[str] = set()
         self.built: set[str] = set()
         self.last_shown = 0.0
+        self.was_interrupted = False
 
     def emit(self, record: logging.LogRecord) -> None:
         meta = getattr(record, "dagster_meta", {})
@@ -46,6 +47,9 @@ class Terminal(logging.Handler):
                 say(f"! {check.check_name}: {check.metadata['problems'].value}", "yellow")
         elif event.is_step_failure:
             self.errors.append(_cause(event))
+        elif event.is_job_failure:
+            reason = event.job_failure_data.failure_reason
+            self.was_interrupted = bool(reason) and reason.name == "UNEXPECTED_TERMINATION"
 
     def _materialized(self, materialization: dg.AssetMaterialization) -> None:
         facts = {key: entry.value for key, entry in materialization.metadata.items()}
@@ -86,6 +90,8 @@ def run_study(study: Study, job_name: str = EVERYTHING) -> None:
     with open_instance(study) as instance:
         config: dict[str, Any] = {"loggers": {"terminal": {}}}
         result = job.execute_in_process(config, instance, raise_on_error=False)
+    if terminal.was_interrupted:
+        raise KeyboardInterrupt
     if not result.success:
         # One cause, such as a missing device, may fail many steps.
         raise PipelineError("\n".join(dict.fromkeys(terminal.errors)) or "The run did not finish.")

@@ -11,15 +11,21 @@ from pathlib import Path
 
 import requests
 
+from climate_pipeline.assets.notice import NOTICE
 from climate_pipeline.commands.instance import dagster_home, open_instance
 from climate_pipeline.commands.report_server import HOST, serving
 from climate_pipeline.commands.terminal import say
-from climate_pipeline.definitions import NO_POSTS, REPORT_VARIABLE, Snapshot, take_snapshot
+from climate_pipeline.definitions import (
+    NO_POSTS,
+    REPORT_VARIABLE,
+    Snapshot,
+    study_graph,
+    take_snapshot,
+)
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.study import STUDY_VARIABLE, Study
 
 _SECONDS_BETWEEN_LOOKS = 2
-_FIRST_SCREEN = "/asset-groups"
 
 
 def serve(study: Study, port: int, open_browser: bool) -> None:
@@ -43,6 +49,13 @@ def serve(study: Study, port: int, open_browser: bool) -> None:
         finally:
             server.terminate()
             server.wait()
+
+
+def first_screen(study: Study, snapshot: Snapshot) -> str:
+    """The graph with its groups expanded, and any mistake's message open beside it."""
+    graph = study_graph(study, snapshot.settings)
+    groups = sorted({f"global@global:{graph.shown_group(name)}" for name in graph.assets})
+    return f"/asset-groups/{NOTICE if snapshot.problem else ''}?expanded={','.join(groups)}"
 
 
 def _start_dagster(
@@ -73,10 +86,10 @@ def _attend(
         with suppress(requests.RequestException):
             if not is_up and session.get(f"{url}/server_info", timeout=5).ok:
                 is_up = True
-                say(f"The Dagster UI is at {url}{_FIRST_SCREEN}. Press Ctrl+C to stop it.")
+                say(f"The Dagster UI is at {url}/asset-groups. Press Ctrl+C to stop it.")
                 _tell(loaded)
                 if open_browser:
-                    webbrowser.open(f"{url}{_FIRST_SCREEN}")
+                    webbrowser.open(url + first_screen(study, loaded))
             if is_up and (snapshot := take_snapshot(study)) != loaded:
                 reload = {"query": "mutation { reloadWorkspace { __typename } }"}
                 session.post(f"{url}/graphql", json=reload, timeout=120)
