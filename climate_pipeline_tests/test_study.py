@@ -31,6 +31,7 @@ def test_a_new_study_holds_a_dozen_settings_and_valid_examples(tmp_path):
     "template",
     [
         *(file.read_text() for file in sorted(TEMPLATES.glob("*.toml"))),
+        "[encoder]\nepochs = 1\n[encoder.rows_of]\nwaterloo = 5\n[audit]\nposts = 9",
         'seed = 1\n[questions.wind]\ntarget = "wind power"\n[filters]\nsince = 2020-01-01',
     ],
     ids=lambda text: str(len(text)),
@@ -77,7 +78,7 @@ def test_init_overwrites_nothing(tmp_path, template):
     [
         ("[gat]\ndropuot = 0.1", "gat: unknown setting 'dropuot'. Did you mean 'dropout'"),
         ("[gat]\ndropout = 2", "gat.dropout: .* less than 1, not 2"),
-        ('corpora = ["semeval"]', "corpora: .*'semeval2016', not 'semeval'"),
+        ('corpora = ["semeval"]', "corpora: .*'semeval2016'.*, not 'semeval'"),
         ("seed = ", "is not valid TOML"),
         ("format = 3", "format"),
         ("format = 1\ngat = 3", "gat: "),

@@ -15,6 +15,7 @@ from climate_pipeline.models.inputs import Pair
 from climate_pipeline.models.model import Model
 from climate_pipeline.models.outputs import Layout
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.int8 import quantize_if_safe
 from climate_pipeline.runtime.transformer import Inputs, Tokenized, load_classifier, load_tokenizer
 
 MAX_TOKENS = 256
@@ -113,4 +114,5 @@ def _merged(model: Model, runtime: Runtime) -> Encoder:
         elif layer + LORA_DOWN in weights:
             change = LORA_SCALE * weights[layer + LORA_UP] @ weights[layer + LORA_DOWN]
             parameter.data.copy_(parameter.data.float() + change)
+    quantize_if_safe(encoder.network, encoder.tokenizer, encoder.pretrained, encoder.hardware)
     return encoder

@@ -88,7 +88,7 @@ class Runtime:
         """Cached results. `version` names the model and the settings that they depend on."""
         file = None
         if self.cache_folder:
-            precision = str(self.hardware.dtype) if uses_hardware else None
+            precision = self.hardware.precision if uses_hardware else None
             digest = value_digest([version, precision, CODE_VERSION])
             file = self.cache_folder / f"{activity.replace(' ', '-')}-{digest}.sqlite"
         return remembered(self.store, file, items, compute, activity)

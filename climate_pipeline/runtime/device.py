@@ -13,6 +13,12 @@ from climate_pipeline.settings import Compute
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    allows_int8: bool = False
+    """Whether a finished encoder may label in 8-bit integers. All else runs in `dtype`."""
+
+    @property
+    def precision(self) -> str:
+        return "int8" if self.allows_int8 else str(self.dtype).removeprefix("torch.")
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
@@ -21,7 +27,9 @@ class Hardware:
 def choose_hardware(compute: Compute) -> Hardware:
     device = _choose_device(compute.device)
     half = _has_native_bf16(device) if compute.precision == "auto" else compute.precision == "bf16"
-    return Hardware(torch.device(device), torch.bfloat16 if half else torch.float32)
+    has_avx2 = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+    allows_int8 = compute.precision == "auto" and has_avx2 and not half
+    return Hardware(torch.device(device), torch.bfloat16 if half else torch.float32, allows_int8)
 
 
 def _choose_device(wanted: str) -> str:

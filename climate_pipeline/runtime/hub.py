@@ -76,7 +76,7 @@ def _from_folder(folder: Path, revision: str) -> Pretrained:
     digests = {file: file_digest(file) for file in _model_files(folder)}
     digest = value_digest(list(digests.values()))
     # Models stored in format 1 name the folder that they were built on by its weights alone.
-    of_weights = value_digest([digests.get(file) for file in _weights(folder)])
+    of_weights = value_digest([digests.get(file) or file_digest(file) for file in _weights(folder)])
     if revision not in ("", digest, of_weights):
         raise PipelineError(f"The files in {folder} have changed since a model was built on them.")
     return Pretrained(f"{folder}@{digest}", folder)

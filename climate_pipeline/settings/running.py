@@ -19,9 +19,13 @@ class Energy(Section):
 class Compute(Section):
     """Where models run."""
 
-    device: Literal["auto", "cpu", "cuda", "mps"] = setting("auto", "auto, cpu, cuda or mps.")
+    device: Literal["auto", "cpu", "cuda", "mps"] = setting(
+        "auto", "cpu, cuda (NVIDIA's GPUs), mps (Apple's), or auto, which takes a GPU if it can."
+    )
     precision: Literal["auto", "fp32", "bf16"] = setting(
-        "auto", "auto, fp32 or bf16. auto takes bf16 where the hardware has it."
+        "auto",
+        "fp32 is exact. auto is faster: it takes bf16 where the hardware has it, and labels "
+        "posts in int8 on other Intel and AMD processors.",
     )
 
 
@@ -34,9 +38,11 @@ class Ray(Section):
 class Automation(Section):
     """Rebuilds while `climate-pipeline ui` is open. Both can be switched on in the UI too."""
 
-    schedule: bool = setting(False, "Rebuild at the times below.")
-    cron: str = setting("0 3 * * *", "Minute, hour, day, month, weekday.")
-    timezone: str = setting("UTC", "A name such as Europe/Berlin.")
+    schedule: bool = setting(False, "Rebuild at the times that `cron` gives.")
+    cron: str = setting(
+        "0 3 * * *", "Minute, hour, day, month and weekday. The default is 03:00 daily."
+    )
+    timezone: str = setting("UTC", "The time zone of those times, such as Europe/Berlin.")
     sensor: bool = setting(False, "Rebuild when raw/ changes.")
-    settle_seconds: int = setting(30, "How long raw/ must stay still before that.", ge=1)
-    experiments: bool = setting(False, "Let both bring the experiments up to date too.")
+    settle_seconds: int = setting(30, "How long raw/ must then stay unchanged.", ge=1)
+    experiments: bool = setting(False, "Let these rebuilds include the experiments.")

@@ -78,13 +78,19 @@ def _lines(section: Section, prefix: str) -> Iterator[str]:
         elif name in values or place in _WRITTEN:
             example = field.examples[0] if field.examples else ""
             if isinstance(value, dict):
-                text = tomlkit.dumps({name: values[name]}) if value else _commented(example)
+                text = _as_table(place, values[name]) if name in values else _commented(example)
                 tables.append(f"\n# {field.description}\n{text}")
             else:
                 unset = _commented(f"{name} = {example}")
                 text = unset if value is None else tomlkit.dumps({name: value})
                 yield f"\n# {field.description}\n{text}"
     yield from tables
+
+
+def _as_table(place: str, values: dict[str, Any]) -> str:
+    for key in reversed(place.split(".")):
+        values = {key: values}
+    return tomlkit.dumps(values)
 
 
 def _commented(text: str) -> str:

@@ -32,10 +32,18 @@ def test_a_gpu_that_torch_has_no_kernels_for_is_passed_over_or_refused(monkeypat
         choose_hardware(Compute(device="cuda"))
 
 
-@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
-def test_bf16_is_chosen_only_where_it_is_native(monkeypatch, native, dtype):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
-    assert choose_hardware(Compute(device="cpu")).dtype == dtype
+@pytest.mark.parametrize(
+    ("has", "wanted", "chosen"),
+    [
+        (["avx2", "avx512_bf16"], "auto", "bfloat16"),
+        (["avx2"], "auto", "int8"),
+        (["avx2"], "fp32", "float32"),
+        (["neon"], "auto", "float32"),
+    ],
+)
+def test_the_precision_is_the_fastest_that_the_cpu_has(monkeypatch, has, wanted, chosen):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(has, True))
+    assert choose_hardware(Compute(device="cpu", precision=wanted)).precision == chosen
 
 
 def test_an_interrupted_cache_keeps_its_finished_shards(tmp_path):
@@ -68,16 +76,17 @@ def test_a_cache_that_was_cut_short_is_rebuilt(tmp_path, kept):
 
 
 def test_results_are_kept_by_the_precision_in_use_and_the_codes_version(tmp_path, monkeypatch):
-    def computes(precision):
+    def computes(cpu_has, precision="auto"):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {cpu_has: True})
         runtime = context.Runtime(Compute(device="cpu", precision=precision), tmp_path)
         runtime.per_text("work", "model", ["text"], as_bytes)
         return runtime.store.count()
 
-    is_bf16 = choose_hardware(Compute(device="cpu")).dtype == torch.bfloat16
-    same, other = ("bf16", "fp32") if is_bf16 else ("fp32", "bf16")
-    assert [computes(precision) for precision in ("auto", same, other)] == [1, 0, 1]
+    monkeypatch.setattr(context, "_hardware", choose_hardware)
+    assert computes("avx512_bf16") and computes("avx2") and computes("neon")
+    assert not computes("avx2", "bf16") and not computes("avx2", "fp32")
     monkeypatch.setattr(context, "CODE_VERSION", context.CODE_VERSION + 1)
-    assert computes(same) == 1
+    assert computes("avx2")
 
 
 @pytest.mark.parametrize("folder", ["language=de", "Wave [2023]", "a*", 'it\'s "é" {a,b}?'])

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import torch
+
+from climate_pipeline.runtime.int8 import Int8Linear, quantize
+from climate_pipeline.runtime.transformer import Tokenized, load_classifier, load_tokenizer
+
+pytestmark = pytest.mark.skipif(
+    not torch.cpu.get_capabilities().get("avx2"), reason="int8 is for CPUs with AVX2"
+)
+
+
+@torch.no_grad()
+def test_a_layer_is_near_fp32_despite_large_channels_and_ignores_its_batch():
+    torch.manual_seed(0)
+    layer, tokens = torch.nn.Linear(256, 64), torch.randn(60, 256)
+    tokens[:, 7] += 80
+    tokens[59] *= 1000
+    rounded = Int8Linear(layer, tokens[:20])
+    found = rounded(tokens[20:])
+    torch.testing.assert_close(found[:-1], layer(tokens[20:-1]), atol=0.05, rtol=0)
+    torch.testing.assert_close(found[:1], rounded(tokens[20:21]), atol=1e-5, rtol=0)
+
+
+@torch.no_grad()
+def test_the_largest_inputs_and_weights_do_not_overflow():
+    layer, tokens = torch.nn.Linear(64, 64), torch.ones(1, 64)
+    layer.weight.fill_(1)
+    tokens[0, 0] = 0
+    torch.testing.assert_close(Int8Linear(layer, torch.zeros(1, 64))(tokens), layer(tokens))
+
+
+def test_a_network_keeps_its_answers(tiny, runtime):
+    model = runtime.pretrained(tiny["nli"])
+    tokenizer, network = load_tokenizer(model), load_classifier(model, runtime.hardware)
+    tokens = Tokenized(tokenizer, ["the sea is " * n + "rising" for n in range(40)], max_tokens=99)
+
+    def probabilities():
+        return tokens.infer(lambda x: network(**x).logits.softmax(-1), runtime.hardware.device)
+
+    exact = probabilities()
+    quantize(network, tokenizer)
+    assert sum(isinstance(layer, Int8Linear) for layer in network.modules()) == 5
+    np.testing.assert_allclose(probabilities(), exact, atol=0.05)
