@@ -1,6 +1,7 @@
 """Builds and runs small studies with the real definitions."""
 
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -125,6 +126,17 @@ def failures(result):
 def command(*arguments, **options):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def start_run(bench):
+    return subprocess.Popen(
+        [*COMMAND, "run", bench.study.root],
+        stderr=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        text=True,
+        # A test runner in the background ignores Ctrl+C, which the run would inherit.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

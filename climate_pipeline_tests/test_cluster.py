@@ -19,7 +19,7 @@ from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.downloads import download_folder
 from climate_pipeline.runtime.parquet import SHARD_ROWS
 from climate_pipeline.runtime.progress import Progress
-from climate_pipeline_tests.studies import SAMPLE, TWEETS, Workbench, command, wait_for
+from climate_pipeline_tests.studies import SAMPLE, TWEETS, Workbench, command, start_run, wait_for
 
 pytestmark = pytest.mark.ray
 
@@ -106,6 +106,18 @@ def test_a_study_equals_the_local_one_and_trains_in_jobs(cluster, tiny, tmp_path
     assert more["sentence_embeddings"]["new texts"] == 1
     remote.set(ray={"address": ""})
     assert not remote.run(assets=["sentence_embeddings", "sims"])
+
+
+def test_terminating_a_run_stops_its_training_job(cluster, trained):
+    trained.set(ray={"address": cluster.address}, gat={"epochs": 100_000, "patience": 100_000})
+    earlier = {job.submission_id for job in jobs(cluster).list_jobs()}
+    run = start_run(trained)
+    next(line for line in run.stderr if "epoch" in line)
+    (job,) = {job.submission_id for job in jobs(cluster).list_jobs()} - earlier - {None}
+    # The UI's "Terminate" interrupts a run's process in the same way.
+    run.send_signal(signal.SIGINT)
+    run.communicate(timeout=120)
+    wait_for(lambda: jobs(cluster).get_job_status(job) == "STOPPED")
 
 
 def test_score_gives_the_local_labels(cluster, trained_original, tmp_path):

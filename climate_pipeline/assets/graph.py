@@ -5,6 +5,7 @@ from pathlib import Path
 
 from climate_pipeline.assets.ledger import Ledger
 from climate_pipeline.assets.stage import EXPERIMENTS, Stage
+from climate_pipeline.questions import BUILT_IN, SENTIMENT
 from climate_pipeline.settings import Settings
 from climate_pipeline.study import Study
 
@@ -21,7 +22,8 @@ _FOLDED_INTO = {
     "pair_entities": "reply_graph",
     "affect_examples": "token_embeddings",
     "{question}_examples": "splits",
-    "shipped_{question}": "baselines",
+    "shipped_{question}": "{question}_predictions",
+    "{question}_baselines": "evaluation",
     "held_out_predictions": "evaluation",
     "confusion": "evaluation",
     "coverage": "evaluation",
@@ -41,12 +43,13 @@ class Graph:
         self.study, self.settings, self.ledger = study, settings, Ledger(study, stages)
         self.stages = self.ledger.stages
         folded = {
-            name.format(question=question): asset
+            name.format(question=question): asset.format(question=question)
             for name, asset in _FOLDED_INTO.items()
-            for question in settings.asked
-            if asset in self.stages
+            for question in (*settings.asked, *BUILT_IN, SENTIMENT.name)
         }
-        self.asset_of = {name: folded.get(name, name) for name in self.stages}
+        self.asset_of = {
+            name: folded[name] if folded.get(name) in self.stages else name for name in self.stages
+        }
         self.parts: dict[str, list[Stage]] = {}
         """Each asset's stages, in the order in which they are built."""
         upstream = {name: sorted(self.ledger.upstream(name)) for name in self.stages}

@@ -1,10 +1,12 @@
 """The Dagster instance of a study, which `run` and `ui` share."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import dagster as dg
 import yaml
@@ -24,22 +26,18 @@ def dagster_home(study: Study) -> Iterator[Path]:
 
     Dagster reads the file's path as a pattern, so it would miss it in a folder like "Wave [2023]".
     """
-    history, template = study.dagster_home, (TEMPLATES / _CONFIG).read_bytes()
-    if not (history / _CONFIG).exists():
-        with replacing(history / _CONFIG) as draft:
-            draft.write_bytes(template)
-    place = {"base_dir": str(history)}
-    artifacts = {"module": "dagster._core.storage.root", "class": "LocalArtifactStorage"}
-    config = yaml.safe_load(template) | {
-        "storage": {"sqlite": place},
-        "local_artifact_storage": artifacts | {"config": place},
-    }
-    try:
-        config |= yaml.safe_load((history / _CONFIG).read_bytes()) or {}
-    except (yaml.YAMLError, ValueError) as error:
-        raise _damaged(study) from error
+    config, history = _config(study), study.dagster_home
     with TemporaryDirectory(prefix="climate-pipeline-") as home:
-        Path(home, _CONFIG).write_text(yaml.safe_dump(config))
+        # It also makes the history's path into a URL, in which these would mean something else.
+        if re.search(r"\?|%[0-9a-fA-F]{2}", str(history)):
+            (history := Path(home, "study")).symlink_to(study.dagster_home)
+        place = {"base_dir": str(history)}
+        artifacts = {"module": "dagster._core.storage.root", "class": "LocalArtifactStorage"}
+        places = {
+            "storage": {"sqlite": place},
+            "local_artifact_storage": artifacts | {"config": place},
+        }
+        Path(home, _CONFIG).write_text(yaml.safe_dump(places | config))
         yield Path(home)
 
 
@@ -59,6 +57,18 @@ def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
             f"The history in {study.dagster_home} cannot be written: {error.orig}"
         ) from error
     except (DatabaseError, sqlite3.DatabaseError, dg.DagsterInvalidConfigError) as error:
+        raise _damaged(study) from error
+
+
+def _config(study: Study) -> dict[str, Any]:
+    """The template's settings, and over them those of the study's copy, which users may edit."""
+    template, copy = (TEMPLATES / _CONFIG).read_bytes(), study.dagster_home / _CONFIG
+    if not copy.exists():
+        with replacing(copy) as draft:
+            draft.write_bytes(template)
+    try:
+        return {**yaml.safe_load(template), **(yaml.safe_load(copy.read_bytes()) or {})}
+    except (yaml.YAMLError, TypeError) as error:
         raise _damaged(study) from error
 
 

@@ -6,11 +6,10 @@ import dagster as dg
 import pandas as pd
 import pytest
 
-from climate_pipeline.assets import checks, corpus
-from climate_pipeline.definitions import study_stages
+from climate_pipeline.assets import checks, examples
+from climate_pipeline.definitions import study_graph
+from climate_pipeline.questions import BUILT_IN
 from climate_pipeline.runtime.files import file_digest
-from climate_pipeline.schemas import LABELS
-from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, failures, metadata
 
 
@@ -23,7 +22,7 @@ def failed_checks(result):
 
 
 def test_the_definitions_load_without_the_heavy_libraries(tmp_path):
-    heavy = "{'torch', 'spacy', 'transformers', 'sklearn', 'matplotlib'}"
+    heavy = "{'torch', 'spacy', 'transformers', 'sklearn', 'matplotlib', 'statsmodels', 'ray'}"
     program = (
         "import sys, dagster; from climate_pipeline.definitions import definitions;"
         f"dagster.Definitions.validate_loadable(definitions()); print({heavy} & set(sys.modules))"
@@ -40,8 +39,11 @@ def test_every_asset_is_described_and_every_training_is_pooled(trained_original)
     for asset in assets.values():
         (spec,) = asset.specs
         assert spec.description and spec.code_version and spec.group_name != "default"
-    for name in ("climatesent_gat", "sims", "stance_encoder", "agreement_encoder"):
-        assert assets[name].op.pool == "gpu"
+    trainings = {
+        name for name, asset in assets.items() if "training" in asset.required_resource_keys
+    }
+    assert trainings == {"climatesent_gat", "sims", *(f"{name}_encoder" for name in BUILT_IN)}
+    assert {assets[name].op.pool for name in trainings} == {"gpu"}
 
 
 def test_every_model_is_scored_and_every_post_labelled(trained_original):
@@ -58,7 +60,7 @@ def test_every_model_is_scored_and_every_post_labelled(trained_original):
     assert (posts["stance"].isna() == posts["language"].isin(["de", "es", "fr"])).all()
     pairs = trained_original.table("agreement_predictions")
     assert list(pairs["uid"]) == list(trained_original.table("replies")["uid"])
-    assert set(pairs["agreement"]) == set(LABELS["agreement"]) and set(pairs["model"]) == {
+    assert set(pairs["agreement"]) == set(BUILT_IN["agreement"].labels) and set(pairs["model"]) == {
         "shipped"
     }
 
@@ -76,7 +78,7 @@ def test_an_evaluation_traces_back_to_files_settings_and_revisions(trained):
 def test_previews_show_no_user_names(trained):
     trained.write("tweets/a.csv", {"text": ["@alice and u/bob ![x](http://a.example/x.png)"]})
     (trained.study.raw / COMMENTS).unlink()
-    posts = metadata(trained.execute(assets=["reddit_files", "tweet_files", "posts"]))["posts"]
+    posts = metadata(trained.execute(assets=["posts"]))["posts"]
     assert (
         posts["preview"].records[0].data["text"] == "@user and @user ![x](http://a.example/x.png)"
     )
@@ -87,13 +89,15 @@ def test_a_leak_fails_its_check_and_blocks_training(trained, monkeypatch):
         splits = assign_splits(rows, seed, languages)
         return splits.assign(split=[("train", "test")[n % 2] for n in range(len(splits))])
 
-    assign_splits = corpus.assign_splits
-    monkeypatch.setattr(corpus, "assign_splits", by_row)
+    assign_splits = examples.assign_splits
+    monkeypatch.setattr(examples, "assign_splits", by_row)
     trained.set(seed=1)
     result = trained.execute()
     assert not result.success
     assert "on two sides" in failed_checks(result)["splits", "no_leakage"]
-    assert not {"stance_examples", "sims", "climatesent_gat"} & set(metadata(result))
+    assert not {"stance_encoder", "sims", "climatesent_gat"} & set(metadata(result))
+    (failure,) = failures(trained.execute(assets=["stance_encoder"], exactly=True))
+    assert "together with splits" in failure
 
 
 @pytest.mark.parametrize(
@@ -126,22 +130,34 @@ def test_an_unsound_model_fails_its_check_and_replaces_nothing(trained, rate, pr
 def test_checks_pass_on_good_tables_and_fail_on_bad(
     trained_original, tmp_path, judge, table, spoil, problem
 ):
-    stage = next(stage for stage in study_stages(Settings()) if stage.name == table)
-    assert judge(stage.path(trained_original.study), stage) == []
+    graph = study_graph(trained_original.study)
+    stage = graph.stages[table]
+    assert judge(stage.path(graph.study), stage, graph.settings) == []
     spoil(trained_original.table(table)).to_parquet(tmp_path / "bad")
-    assert problem in "; ".join(judge(tmp_path / "bad", stage))
+    assert problem in "; ".join(judge(tmp_path / "bad", stage, graph.settings))
 
 
 def test_a_study_without_labels_or_replies_gets_empty_typed_tables(trained):
     (trained.study.raw / COMMENTS).unlink()
     trained.write(TWEETS, trained.raw(TWEETS)[["text"]][:5])
-    rebuilt = trained.run()
-    assert rebuilt["sims"]["notes"] == "Empty: there are no labels."
-    assert "too few labels" in rebuilt["stance_predictions"]["notes"]
+    result, graph = trained.execute(), study_graph(trained.study)
+    facts = metadata(result)
+    assert result.success and facts["sims"]["notes"] == "Empty: there are no labels."
+    assert "too few labels" in facts["stance_predictions"]["notes"]
     assert list(trained.table("stance_predictions")["model"]) == ["shipped"] * 5
     for name in ("evaluation", "agreement_predictions", "splits"):
-        stage = next(stage for stage in study_stages(Settings()) if stage.name == name)
-        assert trained.table(name).empty and not checks.schema(stage.path(trained.study), stage)
+        stage = graph.stages[name]
+        assert trained.table(name).empty
+        assert not checks.schema(stage.path(trained.study), stage, graph.settings)
+    judged = {check.check_name for check in result.get_asset_check_evaluations()}
+    assert judged == {"schema", "unique_ids", "few_rejected"}
+
+
+def test_previews_show_each_question_and_folders_list_their_files(trained):
+    facts = metadata(trained.execute())
+    shown = {row.data["task"] for row in facts["trends"]["preview"].records}
+    assert shown == set(trained.table("findings/trends")["task"]) >= {"stance", "agreement"}
+    assert "trends.csv" in {row.data["file"] for row in facts["exports"]["files"].records}
 
 
 @pytest.mark.parametrize(("task", "model"), [("stance", "sims"), ("agreement", "climatesent_gat")])
@@ -154,7 +170,7 @@ def test_a_papers_model_labels_the_study_when_it_is_chosen(trained, monkeypatch,
     held_out = trained.table("held_out_predictions").query("model == @model")
     rows = held_out.merge(trained.table(f"{task}_predictions"), on=["uid", "model"])
     assert len(rows) == len(held_out) > 0
-    assert list(rows[f"p_{LABELS[task][0]}"]) == pytest.approx(
+    assert list(rows[f"p_{BUILT_IN[task].labels[0]}"]) == pytest.approx(
         list(rows["probabilities"].str[0]), abs=0.03
     )
 

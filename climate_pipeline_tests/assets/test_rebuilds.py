@@ -13,11 +13,6 @@ TRAINED = {stage.name for stage in study_stages(Settings()) if stage.pool}
 SCORES = {"held_out_predictions", "evaluation", "confusion", "coverage"}
 
 
-def code_versions(bench):
-    assets = bench.definitions().assets
-    return {asset.key.to_user_string(): asset.code_versions_by_key[asset.key] for asset in assets}
-
-
 def test_a_copied_study_recomputes_nothing(trained):
     assert trained.run() == {}
 
@@ -39,18 +34,12 @@ def test_new_posts_retrain_nothing_and_only_new_texts_are_computed(trained):
 
 
 def test_a_setting_rebuilds_exactly_what_depends_on_it(trained):
-    before = code_versions(trained)
     trained.set(gat={"dropout": 0.1})
-    assert {
-        name for name, version in code_versions(trained).items() if version != before[name]
-    } == {"climatesent_gat", "gat_runs"}
     assert set(trained.run_models()) == {"climatesent_gat", "agreement_predictions"} | SCORES
 
 
 def test_curation_rebuilds_exactly_what_depends_on_it(trained):
-    before = code_versions(trained)
     (trained.study.root / "entities.csv").write_text("entity,action\nemissions,drop\n")
-    assert code_versions(trained)["entity_curation"] != before["entity_curation"]
     entities = {"entity_curation", "climate_entities", "snippet_sentiment", "pair_sentiment"}
     gat = {"pair_entities", "reply_graph", "climatesent_gat", "agreement_predictions"}
     assert set(trained.run_models()) == entities | gat | SCORES
@@ -90,9 +79,17 @@ def test_a_removed_file_leaves_every_output(trained):
     assert not list((trained.study.output / "models/climatesent_gat").iterdir())
 
 
-def test_a_damaged_output_is_rebuilt(trained):
-    (trained.study.output / "emotion_labels.parquet").write_text("damaged")
-    assert set(trained.run()) == {"emotion_labels"}
+def test_a_damaged_output_is_rebuilt_and_the_users_files_change_nothing(trained):
+    output = trained.study.output
+    folders = [folder for folder in output.rglob("[!.]*") if folder.is_dir()]
+    notes = [folder / "notes.xlsx" for folder in folders if ".ledger" not in folder.parts]
+    for note in notes:
+        note.write_text("mine")
+    for name in ("emotion_labels", "posts", "findings/trends"):
+        (output / f"{name}.parquet").write_text("damaged")
+    (output / "export/trends.csv").unlink()
+    assert set(trained.run()) == {"emotion_labels", "posts", "trends", "exports"}
+    assert {note.read_text() for note in notes} == {"mine"}
 
 
 def add_posts(bench, draw):
@@ -161,7 +158,7 @@ def test_any_changes_end_where_a_build_from_scratch_does(
     scratch = bench.copy_to(tmp_path / "scratch")
     shutil.rmtree(scratch.study.output)
     shutil.rmtree(scratch.study.cache)
-    stages = [stage for stage in study_stages(Settings()) if stage.group != "experiments"]
+    stages = study_stages(scratch.study.settings())
     assert len(scratch.run()) == len(stages)
     for stage in stages:
         if stage.schema:

@@ -9,8 +9,9 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.study import Study
 
 
-def test_dagsters_settings_hold_in_a_folder_of_any_name(tmp_path):
-    study = Study(tmp_path / """Wave [2023] language=de * 'é' "ß" 100%""")
+@pytest.mark.parametrize("name", ["""Wave [2023] language=de * 'é' "ß" 100%""", "Why?", "a%20b"])
+def test_dagsters_settings_hold_in_a_folder_of_any_name(tmp_path, name):
+    study = Study(tmp_path / name)
     with open_instance(study) as instance:
         assert not instance.telemetry_enabled and instance.run_monitoring_enabled
     assert (study.dagster_home / "history/runs.db").stat().st_size

@@ -1,25 +1,16 @@
 """`climate-pipeline run` as real processes."""
 
 import resource
-import subprocess
+import signal
 
-import dagster as dg
 import pandas as pd
 import psutil
 import pytest
 
+from climate_pipeline.commands.instance import open_instance
 from climate_pipeline.models.model import load_model
 from climate_pipeline.runtime.files import file_digest, files_in
-from climate_pipeline_tests.studies import COMMAND, command, wait_for
-
-
-def start(bench):
-    return subprocess.Popen(
-        [*COMMAND, "run", bench.study.root],
-        stderr=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        text=True,
-    )
+from climate_pipeline_tests.studies import command, start_run, wait_for
 
 
 def assert_readable(bench):
@@ -30,7 +21,7 @@ def assert_readable(bench):
 
 
 def history(bench):
-    with dg.DagsterInstance.from_config(str(bench.study.dagster_home)) as instance:
+    with open_instance(bench.study) as instance:
         assert not instance.telemetry_enabled
         return instance.get_runs()
 
@@ -38,7 +29,7 @@ def history(bench):
 def test_a_killed_training_resumes_from_its_last_epoch(trained):
     good = file_digest(trained.study.output / "models/climatesent_gat/study/model.safetensors")
     trained.set(gat={"epochs": 150, "patience": 150})
-    run = start(trained)
+    run = start_run(trained)
     wait_for(lambda: list(trained.study.cache.glob("checkpoints/*/*/*.safetensors")))
     trainers = psutil.Process(run.pid).children()
     run.kill()
@@ -56,17 +47,17 @@ def test_a_killed_training_resumes_from_its_last_epoch(trained):
     )
     last, killed = history(trained)
     assert (last.is_success, killed.is_failure) == (True, True)
-    with dg.DagsterInstance.from_config(str(trained.study.dagster_home)) as instance:
+    with open_instance(trained.study) as instance:
         log = "\n".join(entry.user_message for entry in instance.all_logs(last.run_id))
-    assert "resuming after epoch" in log and "epoch 1," not in log
-    assert "epoch 150, loss" in log and "validation macro-F1" in log
+    assert "resuming after epoch" in log and "epoch 1 of" not in log
+    assert "epoch 150 of 150" in log and "validation macro-F1" in log
     assert not list(trained.study.root.rglob("*.draft"))
 
 
 def test_kills_while_tables_are_written_leave_them_whole(trained):
     trained.set(filters={"since": "2023-02-01"})
     for lines in (2, 4):
-        run = start(trained)
+        run = start_run(trained)
         for _ in range(lines):
             run.stderr.readline()
         run.kill()
@@ -92,7 +83,7 @@ def test_a_full_disk_loses_nothing(trained):
 
 def test_two_runs_take_turns(trained):
     (trained.study.output / "posts.parquet").unlink()
-    runs = [start(trained), start(trained)]
+    runs = [start_run(trained), start_run(trained)]
     messages = [run.communicate()[1] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], messages
     assert sum("✓ posts" in message for message in messages) == 1
@@ -101,7 +92,18 @@ def test_two_runs_take_turns(trained):
 
 def test_an_empty_study_says_what_to_do(tmp_path):
     assert command("init", tmp_path / "study").returncode == 0
-    assert "There are no posts yet" in command("run", cwd=tmp_path / "study").stdout
+    result = command("run", cwd=tmp_path / "study")
+    assert "There are no posts yet" in result.stdout
+    assert all(line.startswith("✓") for line in result.stderr.splitlines()), result.stderr
+
+
+def test_ctrl_c_gets_one_plain_line(trained):
+    trained.set(gat={"epochs": 100_000, "patience": 100_000})
+    run = start_run(trained)
+    next(line for line in run.stderr if "epoch" in line)
+    run.send_signal(signal.SIGINT)
+    (line,) = [line for line in run.communicate()[1].splitlines() if "epoch" not in line]
+    assert run.returncode and "Error" not in line
 
 
 @pytest.mark.parametrize(
