@@ -1,102 +1,98 @@
-"""Assets for the files that people open: the sheets to label, the exports and the report."""
+"""Assets for the files that people open: the exports and the report."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from climate_pipeline.assets.findings import GROUP
+import pandas as pd
+
+from climate_pipeline.assets.findings import GROUP, QUESTIONS
 from climate_pipeline.assets.stage import Stage, Step, stage
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.findings.network import write_gexf
-from climate_pipeline.findings.observations import topic_terms
-from climate_pipeline.findings.sheets import sheet, write_sheets
+from climate_pipeline.findings.observations import has_keyword_sample
+from climate_pipeline.findings.scope import Scope
+from climate_pipeline.questions import AGREEMENT, STANCE, Question
+from climate_pipeline.report.exports import export_csv, export_gexf
+from climate_pipeline.report.layout import Section
 from climate_pipeline.report.methods import Methods
-from climate_pipeline.report.page import Report
-from climate_pipeline.report.page_tables import EXPERIMENTS
-from climate_pipeline.runtime.parquet import query, row_count
-from climate_pipeline.runtime.progress import Progress
-from climate_pipeline.runtime.spreadsheet import write_csv
-from climate_pipeline.schemas import Task
-from climate_pipeline.settings import Audit, Findings, Settings
+from climate_pipeline.report.page import Report, headlines_in
+from climate_pipeline.report.validity import shipped_score_files
+from climate_pipeline.runtime.parquet import row_count
+from climate_pipeline.settings import Findings, Settings
 
-_REPORTED = (
-    "posts", "labels", "row_counts", "rejected_rows", "evaluation", "model_quality",
-    "observations", "trends", "entity_profiles", "emotion_profiles",
+_EXPORTED = (
+    "trends", "comparisons", "active_authors", "entity_profiles", "emotion_profiles", "themes",
+    "labelled_posts", "shareable_labels",
 )  # fmt: skip
+_REPORTED = (
+    "posts", "labels", "row_counts", "rejected_rows", "observations", "trends", "comparisons",
+    "active_authors", "audit_labels", "audit_summary", "audited_rows", "entity_profiles",
+    "emotion_profiles",
+)  # fmt: skip
+_REPORTED_IF_PRESENT = ("themes", "evaluation", "model_quality", "file_readings", "llm_summary")
 
 
-@stage(GROUP, version="1", place="audit")
-def audit_sample(
-    step: Step,
-    observations: Path,
-    audit_labels: Path,
-    posts: Path,
-    replies: Path,
-    audit: Audit,
-    target: str,
-) -> None:
-    """Random posts and pairs to label, as CSV. Put a filled-in sheet into raw/."""
-    sources: dict[Task, tuple[int, Path]] = {
-        "stance": (audit.posts, posts),
-        "agreement": (audit.pairs, replies),
-    }
-    sheets = {
-        task: sheet(task, size, target, observations, audit_labels, table)
-        for task, (size, table) in sources.items()
-    }
-    if kept := write_sheets(sheets, step.output, step.previous):
-        step.notes.append(f"Kept your {', '.join(kept)}. Labels count once their file is in raw/.")
-
-
-@stage(GROUP, version="1", place="export")
-def exports(
-    step: Step,
-    trends: Path,
-    entity_profiles: Path,
-    emotion_profiles: Path,
-    shareable_labels: Path,
-    reply_network: Path,
-    observations: Path,
-) -> None:
-    """The findings as CSV for a spreadsheet, and the reply network as GEXF for Gephi."""
-    for table in (trends, entity_profiles, emotion_profiles, shareable_labels):
-        progress = Progress(f"Exporting {table.stem}, rows", row_count(table))
-        batches = progress.track(query("FROM read_parquet($table)", table=table))
-        shards = (batch.to_pandas(integer_object_nulls=True).convert_dtypes() for batch in batches)
-        write_csv(step.output / f"{table.stem}.csv", shards)
+@stage(GROUP, version="2", place="export", gathers=_EXPORTED)
+def exports(step: Step, reply_network: Path, observations: Path, **gathered: Path | None) -> None:
+    """The findings as CSV for R, Stata or a spreadsheet, and the network as GEXF for Gephi."""
+    for table in filter(None, gathered.values()):
+        export_csv(table, step.output)
     if row_count(reply_network):
-        write_gexf(step.output / "reply_network.gexf", reply_network, observations)
+        export_gexf(reply_network, observations, step.output)
 
 
-@stage(
-    GROUP,
-    version="1",
-    place="report.html",
-    gathers=[*_REPORTED, *EXPERIMENTS],
-    reads={
-        "shows_examples": "report.example_posts",
-        "with_experiments": "experiments.enabled",
-        "stance_start": "stance_encoder.backbone",
-        "agreement_start": "agreement_encoder.backbone",
-    },
-)
-def report(
-    step: Step,
-    findings: Findings,
-    target: str,
-    shows_examples: bool,
-    with_experiments: bool,
-    stance_start: str,
-    agreement_start: str,
-    **gathered: Path | None,
-) -> None:
-    """One HTML file that works offline: findings, model quality, what was read, and methods."""
-    if missing := [name for name in _REPORTED if not gathered[name]]:
-        raise PipelineError(f"report needs {missing[0]}: materialize that first.")
-    wanted = gathered if with_experiments else _REPORTED
-    tables = {name: path for name in wanted if (path := gathered[name])}
-    starts = {"stance": stance_start == "shipped", "agreement": agreement_start == "shipped"}
-    methods = Methods(target, topic_terms(findings, target), step.models_of, starts)
-    Report(tables, step.study.charts, methods, shows_examples).write(step.output)
+def _report(settings: Settings) -> Stage:
+    experiments: list[str] = []
+
+    def paper_sections(tables: Mapping[str, Path], charts: Path) -> list[Section]:
+        return papers.report_sections(tables, charts) if experiments else []
+
+    if settings.experiments.enabled:
+        from climate_pipeline.papers import report_sections as papers
+
+        experiments += papers.SECTIONS
+
+    @stage(
+        GROUP,
+        version="2",
+        place="report.html",
+        gathers=[*_REPORTED, *_REPORTED_IF_PRESENT, *experiments],
+        files=lambda study, settings: shipped_score_files(),
+        summary=headlines_in,
+        reads=QUESTIONS
+        | {
+            "shows_examples": "report.example_posts",
+            "stance_start": "stance_encoder.backbone",
+            "agreement_start": "agreement_encoder.backbone",
+            "other_start": "encoder.backbone",
+        },
+    )
+    def report(
+        step: Step,
+        questions: dict[str, Question],
+        findings: Findings,
+        shows_examples: bool,
+        stance_start: str,
+        agreement_start: str,
+        other_start: str,
+        **gathered: Path | None,
+    ) -> None:
+        """One HTML file that works offline: findings, model quality, what was read, and methods."""
+        tables = {name: path for name, path in gathered.items() if path}
+        if missing := [name for name in _REPORTED if name not in tables]:
+            raise PipelineError(f"report needs {missing[0]}: materialize that first.")
+        scope, charts = Scope(questions, findings), step.study.charts
+        starts = {STANCE.name: stance_start, AGREEMENT.name: agreement_start}
+        methods = Methods(
+            scope,
+            has_keyword_sample(scope, pd.read_parquet(tables["audit_labels"])),
+            step.models_of,
+            {task: starts.get(task, other_start) == "shipped" for task in questions},
+        )
+        sections = paper_sections(tables, charts)
+        Report(tables, charts, scope, methods, sections, shows_examples).write(step.output)
+
+    return report
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [audit_sample, exports, report]
+    return [exports, _report(settings)]

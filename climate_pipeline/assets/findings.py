@@ -1,29 +1,29 @@
 """Assets for what a study found."""
 
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
-from climate_pipeline.findings import quality, schemas
+from climate_pipeline.findings import authors, quality, schemas
+from climate_pipeline.findings.breakdown import breakdowns
+from climate_pipeline.findings.comparisons import between_groups, compare, over_time
+from climate_pipeline.findings.flat import FlatTable
 from climate_pipeline.findings.network import reply_edges
-from climate_pipeline.findings.observations import observe
+from climate_pipeline.findings.observations import has_keyword_sample, observe
+from climate_pipeline.findings.profile_comparisons import profile_tests
+from climate_pipeline.findings.scope import Scope
 from climate_pipeline.findings.trends import share_trends
+from climate_pipeline.questions import Question
+from climate_pipeline.report.audit_wording import KEYWORD_SAMPLE
+from climate_pipeline.report.quality_charts import quality_charts
 from climate_pipeline.report.trend_charts import trend_charts
 from climate_pipeline.runtime.parquet import Rows, query, row_count
 from climate_pipeline.settings import Findings, Settings
 
 GROUP = "findings"
-
-_SHAREABLE = """
-WITH pairs AS (
-    SELECT post_uid, label AS agreement, probabilities AS of_pair FROM read_parquet($observations)
-    WHERE task = 'agreement' QUALIFY row_number() OVER (PARTITION BY post_uid ORDER BY uid) = 1
-)
-SELECT corpus, platform, id, parent_id, counted AS on_topic, label AS stance,
-    probabilities[1] AS p_believe, probabilities[2] AS p_ambiguous, probabilities[3] AS p_deny,
-    agreement, of_pair[1] AS p_agree, of_pair[2] AS p_neutral, of_pair[3] AS p_disagree
-FROM read_parquet($observations) LEFT JOIN pairs USING (post_uid)
-WHERE task = 'stance' AND id IS NOT NULL ORDER BY corpus, platform, id, uid
-"""
+QUESTIONS = {"questions": "asked"}
 
 
 def _require(observations: Path) -> None:
@@ -31,37 +31,77 @@ def _require(observations: Path) -> None:
         raise NotApplicable("no post has a label")
 
 
-@stage(GROUP, schemas.OBSERVATIONS, version="1")
-def observations(
-    posts: Path,
-    labels: Path,
-    stance_predictions: Path,
-    agreement_predictions: Path,
-    findings: Findings,
-    target: str,
-) -> Rows:
-    """One row per post or pair that a model labelled, with its groups and whether it counts."""
-    if not row_count(posts):
-        raise NotApplicable("there are no posts")
-    return observe(findings, target, posts, labels, stance_predictions, agreement_predictions)
+def _observations(settings: Settings) -> Stage:
+    tables = {task: f"{task}_predictions" for task in settings.asked}
 
-
-@stage(GROUP, schemas.TRENDS, version="1", charts=trend_charts)
-def trends(step: Step, observations: Path, audit_labels: Path, target: str) -> Rows:
-    """One row per label, group and period: its share, with and without retweets."""
-    _require(observations)
-    table = share_trends(observations, audit_labels, target)
-    whole = table.query("by == 'all' and period == 'all' and retweets == 'with'")
-    used = whole.drop_duplicates(["task", "corpus"]).query(f"method == '{schemas.CORRECTED}'")
-    if unused := row_count(audit_labels) - used["audit_labels"].sum():
-        step.notes.append(
-            f"{unused:,} audit labels do not correct an overall share. That takes 30 labels for "
-            "today's target, from the top of the sheet in output/audit/ and with few gaps."
+    @stage(GROUP, schemas.OBSERVATIONS, version="2", reads=QUESTIONS, gathers=[*tables.values()])
+    def observations(
+        step: Step,
+        posts: Path,
+        labels: Path,
+        audit_keys: Path,
+        audit_labels: Path,
+        questions: dict[str, Question],
+        findings: Findings,
+        **gathered: Path | None,
+    ) -> Rows:
+        """One row per question and post or pair, with its groups and whether it counts."""
+        if not row_count(posts):
+            raise NotApplicable("there are no posts")
+        predictions = {task: path for task in questions if (path := gathered[tables[task]])}
+        scope = Scope({task: questions[task] for task in predictions}, findings)
+        if has_keyword_sample(scope, pd.read_parquet(audit_labels)):
+            step.notes.append(KEYWORD_SAMPLE)
+        return observe(
+            scope, predictions, posts=posts, labels=labels, keys=audit_keys, audit=audit_labels
         )
-    return table
+
+    return observations
 
 
-@stage(GROUP, schemas.REPLY_NETWORK, version="1")
+def _trends(settings: Settings) -> Stage:
+    charts = partial(trend_charts, scope=Scope(settings.asked, settings.findings))
+
+    @stage(GROUP, schemas.TRENDS, version="2", reads=QUESTIONS, charts=charts)
+    def trends(
+        observations: Path, audit_labels: Path, questions: dict[str, Question], findings: Findings
+    ) -> Rows:
+        """One row per question, label, group and period: its share, with and without retweets."""
+        _require(observations)
+        return share_trends(breakdowns(observations, audit_labels, Scope(questions, findings)))
+
+    return trends
+
+
+@stage(GROUP, schemas.COMPARISONS, version="1", reads=QUESTIONS)
+def comparisons(
+    observations: Path,
+    audit_labels: Path,
+    trends: Path,
+    post_entities: Path | None,
+    post_themes: Path | None,
+    post_emotions: Path | None,
+    questions: dict[str, Question],
+    findings: Findings,
+) -> Rows:
+    """One row per difference that was tested. The report claims only those that are clear."""
+    _require(observations)
+    parts = list(breakdowns(observations, audit_labels, Scope(questions, findings)))
+    return compare([
+        *between_groups(pd.read_parquet(trends)),
+        *map(over_time, parts),
+        *profile_tests(parts, post_entities, post_themes, post_emotions),
+    ])  # fmt: skip
+
+
+@stage(GROUP, schemas.ACTIVE_AUTHORS, version="1")
+def active_authors(observations: Path) -> Rows:
+    """One row per question and label: how much of it comes from the most active accounts."""
+    _require(observations)
+    return authors.active_authors(observations)
+
+
+@stage(GROUP, schemas.REPLY_NETWORK, version="2")
 def reply_network(observations: Path, replies: Path) -> Rows:
     """One row per author and other author that they answer, signed by agreement."""
     if not row_count(replies):
@@ -69,26 +109,51 @@ def reply_network(observations: Path, replies: Path) -> Rows:
     return reply_edges(observations, replies)
 
 
-@stage(GROUP, schemas.SHAREABLE_LABELS, version="1")
-def shareable_labels(observations: Path) -> Rows:
-    """One row per post that has an id, with the models' labels and no text, author or time."""
-    _require(observations)
-    return query(_SHAREABLE, observations=observations)
+def _flat_tables(settings: Settings) -> list[Stage]:
+    table = FlatTable(settings.asked, settings.kept_columns)
+
+    @stage(GROUP, table.schema, version="1", reads=QUESTIONS)
+    def labelled_posts(
+        posts: Path,
+        observations: Path,
+        audited_rows: Path,
+        questions: dict[str, Question],
+        kept_columns: list[str],
+    ) -> Rows:
+        """One row per post: its time, community, pseudonym, your columns and every answer."""
+        _require(observations)
+        return FlatTable(questions, kept_columns).rows(posts, observations, audited_rows)
+
+    @stage(GROUP, table.shareable_schema, version="2")
+    def shareable_labels(labelled_posts: Path) -> Rows:
+        """One row per post, with its id and its answers but no text, author or time."""
+        return query("FROM read_parquet($table)", table=labelled_posts)
+
+    return [labelled_posts, shareable_labels]
 
 
-@stage(GROUP, schemas.MODEL_QUALITY, version="1", charts=quality.quality_charts)
-def model_quality(held_out_predictions: Path, observations: Path) -> Rows:
-    """One row per true label, predicted label and confidence, for the models that were chosen."""
-    if not row_count(held_out_predictions):
-        raise NotApplicable("no labelled rows are held out")
-    return quality.model_quality(held_out_predictions, observations)
+def _model_quality(settings: Settings) -> Stage:
+    charts = partial(quality_charts, questions=settings.asked)
+
+    @stage(GROUP, schemas.MODEL_QUALITY, version="2", reads=QUESTIONS, charts=charts)
+    def model_quality(
+        held_out_predictions: Path, observations: Path, questions: dict[str, Question]
+    ) -> Rows:
+        """One row per true label, predicted label and confidence, for the models that were used."""
+        if not row_count(held_out_predictions):
+            raise NotApplicable("no labelled rows are held out")
+        return quality.model_quality(held_out_predictions, observations, questions)
+
+    return model_quality
 
 
 def stages(settings: Settings) -> list[Stage]:
     return [
-        observations,
-        trends,
+        _observations(settings),
+        _trends(settings),
+        comparisons,
+        active_authors,
         reply_network,
-        shareable_labels,
-        model_quality,
+        *_flat_tables(settings),
+        _model_quality(settings),
     ]

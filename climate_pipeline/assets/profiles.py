@@ -5,9 +5,9 @@ from pathlib import Path
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.findings import emotions, entities, profile_schemas
-from climate_pipeline.findings.observations import topic_terms
+from climate_pipeline.findings.scope import topic_terms
 from climate_pipeline.findings.themes import TEXTS_PER_THEME, assign_themes, theme_profiles
-from climate_pipeline.report.profile_charts import emotion_charts, entity_charts
+from climate_pipeline.report.profile_charts import emotion_charts, entity_charts, theme_charts
 from climate_pipeline.runtime.parquet import Rows, row_count
 from climate_pipeline.settings import Findings, Settings
 
@@ -81,7 +81,7 @@ def post_themes(
     return chain([first], parts)
 
 
-@stage(_GROUP, profile_schemas.THEMES, version="1")
+@stage(_GROUP, profile_schemas.THEMES, version="1", charts=theme_charts)
 def themes(observations: Path, post_themes: Path) -> Rows:
     """One row per theme and period: its words, its share, and its denial and disagreement."""
     if not row_count(post_themes):

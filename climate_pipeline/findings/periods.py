@@ -6,7 +6,7 @@ import pandas as pd
 FEWEST_ROWS = 30
 _PLENTY_OF_ROWS = 200
 
-# Follows BOTH_WAYS. The span leaves out stray dates, which merging then takes care of.
+# Follows BOTH_WAYS. The span leaves out the first and last 1%, so a stray date cannot set the unit.
 DATED = """,
 spans AS (
     SELECT task, corpus, quantile_disc(epoch_ms(time) // 3600000, [0.01, 0.99]) AS hours

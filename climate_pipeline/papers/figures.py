@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from climate_pipeline.evaluation.breakdown import provenance
 from climate_pipeline.papers.comparison import WITHIN_NOISE, headline_rows
+from climate_pipeline.questions import AGREEMENT, STANCE
 from climate_pipeline.report import plots
 from climate_pipeline.report.charts import Chart
-from climate_pipeline.schemas import EMOTIONS, LABELS, OWN_CORPUS
+from climate_pipeline.report.quality_charts import marked
+from climate_pipeline.schemas import EMOTIONS
 
 _FEWEST_PAIRS = 10
 
@@ -24,11 +25,6 @@ def comparison_charts(table: pd.DataFrame) -> Iterator[Chart]:
         )
         title = f"Test F1 on {corpus}, with 95% intervals{marked(rows)}"
         yield Chart("f1", sentence, plots.share_bars(rows["value"], title, rows), corpus)
-
-
-def marked(rows: pd.DataFrame) -> str:
-    """A last line for a title, so that a score on made-up labels never travels without it."""
-    return f"\n{provenance(rows[rows['corpus'] == OWN_CORPUS])}".rstrip()
 
 
 def short_name(variant: str) -> str:
@@ -80,7 +76,7 @@ def entity_label_charts(table: pd.DataFrame) -> Iterator[Chart]:
         yield Chart(
             "labels",
             f"Disagreement runs from {top['disagree'].min():.0%} to {top['disagree'].max():.0%}.",
-            plots.stacked(top[list(LABELS["agreement"])], "Appendix A: labels by entity (pairs)"),
+            plots.stacked(top[list(AGREEMENT.labels)], "Appendix A: labels by entity (pairs)"),
             corpus,
         )
         ranked = rows.dropna(subset="parent_sentiment").sort_values("disagree")["parent_sentiment"]
@@ -101,7 +97,7 @@ def entity_label_charts(table: pd.DataFrame) -> Iterator[Chart]:
 def emotion_charts(table: pd.DataFrame) -> Iterator[Chart]:
     for corpus, rows in table.groupby("corpus"):
         shares = rows.pivot(index="emotion", columns="label", values="share")
-        shares = shares.reindex(index=EMOTIONS, columns=LABELS["stance"])
+        shares = shares.reindex(index=EMOTIONS, columns=STANCE.labels)
         yield Chart(
             "emotions",
             "As in the paper, the topic's own words count: 'change' carries fear.",

@@ -32,6 +32,7 @@ class SavedChart:
     """The PNG. The SVG lies beside it."""
     sentence: str
     corpus: str
+    name: str = ""
 
 
 def render(figure: "Figure", kind: str, dpi: int = 100) -> bytes:
@@ -54,7 +55,7 @@ def save_charts(charts: Iterable[Chart], folder: Path) -> None:
         name += f"-{len(index)}" * (name in index)
         for kind in ("png", "svg"):
             (folder / f"{name}.{kind}").write_bytes(render(chart.figure, kind, dpi=150))
-        index[name] = [chart.sentence, chart.corpus]
+        index[name] = [chart.sentence, chart.corpus, chart.name]
     write_json(folder / _INDEX, index)
 
 

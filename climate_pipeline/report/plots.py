@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# From yes to no, as the labels run.
-COLOURS, MARKERS = ("#0072B2", "#8C8C8C", "#D55E00"), ("o", "s", "^")
-_FILLS, _HATCHES = ("#0072B2", "#DDDDDD", "#F0A868"), (None, None, "////")
+# The first three suit labels that run from yes to no.
+COLOURS = ("#0072B2", "#8C8C8C", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^Dv*P"
+_FILLS = ("#8FC1E0", "#DDDDDD", "#F0A868", "#7FCEB9", "#E5BCD3", "#F0E442", "#B0B0B0")
+_HATCHES = (None, None, "////", None, "\\\\\\\\", "...")
 _INK, _GRID = "#222222", "#E6E6E6"
 _WIDTH, _ROW = 4.6, 0.25
 
@@ -39,7 +41,11 @@ def canvas(title: str, height: float, grid: Any = "x") -> tuple["Figure", "Axes"
 
 
 def legend(figure: "Figure") -> None:
-    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9, columnspacing=1.2)
+    marks, names = figure.axes[0].get_legend_handles_labels()
+    columns = int(np.clip(62 // (max(map(len, names)) + 7), 1, 3))
+    figure.set_figheight(figure.get_figheight() + 0.19 * ((len(names) - 1) // columns))
+    style: dict[str, Any] = {"frameon": False, "fontsize": 9, "columnspacing": 1.2}
+    figure.legend(marks, [*map(_plain, names)], loc="outside lower center", ncols=columns, **style)
 
 
 def percent(axis: Any) -> None:
@@ -75,19 +81,18 @@ def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = N
 
 
 def stacked(shares: pd.DataFrame, title: str) -> "Figure":
-    """One bar per row, of three columns that add up to 1."""
+    """One bar per row, of columns that add up to 1."""
     figure, axes = _rows(title, shares.index)
     left = np.zeros(len(shares))
     for number, (name, values) in enumerate(shares.items()):
         style: dict[str, Any] = {
-            "color": _FILLS[number],
-            "hatch": _HATCHES[number],
+            "color": _FILLS[number % len(_FILLS)],
+            "hatch": _HATCHES[number % len(_HATCHES)],
             "edgecolor": "white",
         }
         drawn = axes.barh(range(len(shares)), values, 0.8, left, label=name, **style)
         numbers = [f"{100 * value:.0f}" if value >= 0.07 else "" for value in values]
-        ink = _INK if number else "white"
-        axes.bar_label(drawn, numbers, label_type="center", size=8.5, weight="bold", color=ink)
+        axes.bar_label(drawn, numbers, label_type="center", size=8.5, weight="bold", color=_INK)
         left = left + values.to_numpy()
     axes.set_xlim(0, 1)
     percent(axes.xaxis)

@@ -1,118 +1,82 @@
-"""Charts of entities and emotions. They leave retweets out, or one viral post would decide them."""
+"""Charts of themes, entities and emotions. What differs clearly is for `comparisons` to say."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from climate_pipeline.findings.entities import FEWEST_ROWS
+from climate_pipeline.findings.periods import FEWEST_ROWS
+from climate_pipeline.questions import SENTIMENT, STANCE
 from climate_pipeline.report import plots
 from climate_pipeline.report.charts import Chart
 from climate_pipeline.report.timeline import timeline
-from climate_pipeline.schemas import EMOTIONS, LABELS
+from climate_pipeline.schemas import EMOTIONS
 
-_MOST_ENTITIES = 10
-_STANCES = list(LABELS["stance"])
+MOST_ENTITIES = 12
+_MOST_LINES = 4
+
+
+def theme_charts(themes: pd.DataFrame) -> Iterator[Chart]:
+    for corpus, rows in themes.groupby("corpus"):
+        whole = rows[rows["period"] == "all"].sort_values("posts", ascending=False)
+        for name, column, size, what in (
+            ("denial", STANCE.headline, "posts", "On-topic posts that deny"),
+            ("contested", "disagreement", "pairs", "Replies that disagree"),
+        ):
+            if len(shown := _named(whole[whole[size] >= FEWEST_ROWS], "theme", size)):
+                title = f"{what}, by theme ({size})\nModel counts"
+                figure = plots.share_bars(shown[column].sort_values(ascending=False), title)
+                yield Chart(name, f"{what}, by theme.", figure, corpus)
+        if len(dated := rows[rows["period"] != "all"]):
+            series = {name: dated[dated["theme"] == name] for name in whole["theme"][:_MOST_LINES]}
+            what = "The largest themes' shares of the on-topic posts"
+            yield Chart("over time", f"{what}.", timeline(series, what), corpus)
 
 
 def entity_charts(profiles: pd.DataFrame) -> Iterator[Chart]:
-    for corpus, rows in profiles.query("retweets == 'without'").groupby("corpus"):
+    for corpus, rows in profiles.query("retweets == 'with'").groupby("corpus"):
+        rows = rows.assign(size_rank=rows["posts"].rank(method="first", ascending=False))
+        if len(top := _first(rows, "size_rank", "posts")):
+            what = "The author's attitude, by entity"
+            title = f"{what} (on-topic posts)\nModel counts, for the entities in most posts"
+            yield Chart(
+                "sentiment", f"{what}.", plots.stacked(top[[*SENTIMENT.labels]], title), corpus
+            )
+        if len(top := _first(rows, "denial_rank", "posts")):
+            what = "Stance, by entity"
+            title = f"{what} (on-topic posts)\nModel counts, ranked with an allowance for few posts"
+            yield Chart("denial", f"{what}.", plots.stacked(top[[*STANCE.labels]], title), corpus)
         if len(top := _first(rows, "contested_rank", "pairs")):
-            first = top.iloc[0]
+            what = "Replies that disagree, by entity"
+            title = f"{what} (pairs)\nModel counts, ranked with an allowance for few pairs"
             yield Chart(
-                "contested",
-                f"The most contested entity is {first['entity']}: the model counts "
-                f"{first['disagreement']:.0%} disagreement in its {first['pairs']:,} pairs.",
-                plots.share_bars(
-                    top["disagreement"],
-                    "Replies that disagree, by entity (pairs)\n"
-                    "Model counts, ranked with an allowance for few pairs",
-                ),
-                corpus,
+                "contested", f"{what}.", plots.share_bars(top["disagreement"], title), corpus
             )
-        if len(top := _first(rows, "denial_rank", "on_topic_posts")):
-            first = top.iloc[0]
-            yield Chart(
-                "denial",
-                f"Denial gathers around {first['entity']}: the model counts it in "
-                f"{first['deny']:.0%} of its {first['on_topic_posts']:,} on-topic posts.",
-                plots.stacked(
-                    top[_STANCES],
-                    "Stance by entity (on-topic posts, no retweets)\n"
-                    "Model counts, ranked with an allowance for few posts",
-                ),
-                corpus,
-            )
-        rows = rows.assign(rank=rows["posts"].rank(method="first", ascending=False))
-        if len(top := _first(rows[rows["posts"] >= FEWEST_ROWS], "rank", "posts")):
-            yield _most_mentioned(top, corpus)
-
-
-def _first(rows: pd.DataFrame, rank: str, size: str) -> pd.DataFrame:
-    top = rows.dropna(subset=rank).sort_values(rank).head(_MOST_ENTITIES)
-    return top.set_axis([f"{row['entity']} ({row[size]:,})" for _, row in top.iterrows()])
-
-
-def _most_mentioned(top: pd.DataFrame, corpus: str) -> Chart:
-    first = top.iloc[0]
-    sentence = f"The most mentioned entity is {first['entity']}, in {first['posts']:,} posts."
-    title = (
-        "Share of mentions that lean positive, by entity (posts)\n"
-        "A model's count of directions, not of strengths"
-    )
-    sides = (top[["parent_sentiment", "reply_sentiment"]] + 1) / 2
-    if top["pairs"].min() < FEWEST_ROWS:
-        figure = plots.share_bars((top["sentiment"] + 1) / 2, title)
-    else:
-        figure = plots.dots(sides.set_axis(["parents", "replies"], axis=1), title, are_shares=True)
-    return Chart("sentiment", sentence, figure, corpus)
 
 
 def emotion_charts(profiles: pd.DataFrame) -> Iterator[Chart]:
-    for corpus, rows in profiles.query("retweets == 'without'").groupby("corpus"):
-        whole = rows.query("period == 'all' and stance != 'all' and denominator >= @FEWEST_ROWS")
-        if {"believe", "deny"} <= set(whole["stance"]):
-            yield from _by_stance(whole, corpus)
+    for corpus, rows in profiles.query("retweets == 'with'").groupby("corpus"):
+        camps = rows.query("period == 'all' and stance != 'all' and denominator >= @FEWEST_ROWS")
+        if camps["stance"].nunique() > 1:
+            sizes = camps.groupby("stance")["denominator"].first()
+            names = {
+                label: f"{label} ({sizes[label]:,})" for label in STANCE.labels if label in sizes
+            }
+            rates = 1000 * camps.pivot(index="emotion", columns="stance", values="rate")
+            rates = rates.reindex(EMOTIONS)[list(names)].rename(columns=names)
+            what = "Words of each emotion per 1,000 words, by the model's stance label"
+            yield Chart("by stance", f"{what}.", plots.dots(rates, f"{what} (posts)"), corpus)
         if len(dated := rows.query("period != 'all' and stance == 'all'")):
-            commonest = dated.groupby("emotion")["share"].mean().nlargest(3).index
+            commonest = dated.groupby("emotion")["rate"].mean().nlargest(_MOST_LINES).index
+            dated = dated.assign(share=dated["rate"])
             series = {emotion: dated[dated["emotion"] == emotion] for emotion in commonest}
-            shares = series[commonest[0]]["share"]
-            yield Chart(
-                "over time",
-                f"Words of {commonest[0]} are the commonest, in {shares.min():.0%} to "
-                f"{shares.max():.0%} of a period's posts.",
-                timeline(series, "On-topic posts with a word for each top emotion"),
-                corpus,
-            )
+            what = "The commonest emotions' shares of the words in on-topic posts"
+            yield Chart("over time", f"{what}.", timeline(series, what), corpus)
 
 
-def _by_stance(rows: pd.DataFrame, corpus: str) -> Iterator[Chart]:
-    sizes = rows.groupby("stance")["denominator"].first()
-    shares, intensities = (
-        rows.pivot(index="emotion", columns="stance", values=name).reindex(EMOTIONS)
-        for name in ("share", "intensity")
-    )
-    names = {stance: f"{stance} ({sizes[stance]:,})" for stance in _STANCES if stance in sizes}
-    widest = (shares["deny"] - shares["believe"]).abs().idxmax()
-    yield Chart(
-        "by stance",
-        f"The camps differ most in {widest}: {shares.loc[widest, 'deny']:.0%} of denying posts "
-        f"have a word for it, and {shares.loc[widest, 'believe']:.0%} of believing ones.",
-        plots.dots(
-            shares[list(names)].rename(columns=names),
-            "Posts with a word for each emotion, by the model's stance label (no retweets)",
-            are_shares=True,
-        ),
-        corpus,
-    )
-    if len(gaps := (intensities["deny"] - intensities["believe"]).abs().dropna()):
-        widest = intensities.loc[gaps.idxmax()]
-        yield Chart(
-            "intensity",
-            f"Intensity differs most in {widest.name}: {widest['deny']:.2f} in denying posts, "
-            f"{widest['believe']:.2f} in believing ones.",
-            plots.dots(
-                intensities[list(names)].rename(columns=names),
-                "Mean intensity in the posts that have the emotion (the sum over their words)",
-            ),
-            corpus,
-        )
+def _first(rows: pd.DataFrame, rank: str, size: str) -> pd.DataFrame:
+    ranked = rows[rows[size] >= FEWEST_ROWS].dropna(subset=rank).sort_values(rank)
+    return _named(ranked.head(MOST_ENTITIES), "entity", size)
+
+
+def _named(rows: pd.DataFrame, name: str, size: str) -> pd.DataFrame:
+    return rows.set_axis([f"{row[name]} ({row[size]:,})" for _, row in rows.iterrows()])

@@ -1,6 +1,7 @@
 """Shares over time."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,22 +13,28 @@ if TYPE_CHECKING:
 
 
 def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
-    """Up to three lines, from rows with a start, an end, a share and perhaps an interval."""
+    """A line per name, from rows with a start, an end, a share and perhaps an interval."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
-    figure, axes = canvas(title, 2.7, "y")
-    for number, (name, rows) in enumerate(series.items()):
-        middles, colour = rows["start"] + (rows["end"] - rows["start"]) / 2, COLOURS[number]
-        if "low" in rows and rows["low"].notna().any():
-            # Side by side, or one interval would hide another.
-            middles += (number - 1) * (middles.max() - middles.min()) / 90
-            axes.vlines(middles, rows["low"], rows["high"], color=colour, alpha=0.4, linewidth=2.5)
-        style: dict[str, Any] = {"color": colour, "marker": MARKERS[number], "markersize": 4}
+    figure, axes = canvas(title, 2.9, "y")
+    for (name, rows), colour, marker in zip(series.items(), cycle(COLOURS), cycle(MARKERS)):
+        middles = rows["start"] + (rows["end"] - rows["start"]) / 2
+        if "low" in rows:
+            axes.fill_between(middles, rows["low"], rows["high"], color=colour, alpha=0.15, lw=0)
+        style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 3.5, "lw": 1.2}
         axes.plot(middles, rows["share"], label=name, clip_on=False, **style)
     axes.set_ylim(bottom=0)
     percent(axes.yaxis)
     ticks = AutoDateLocator(minticks=3, maxticks=7)
     axes.xaxis.set_major_locator(ticks)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks, show_offset=False))
+    dated = pd.concat(series.values())
+    axes.set_xlabel(
+        f"{span(dated['start'].min(), dated['end'].max() - pd.Timedelta(seconds=1))} (UTC)", size=9
+    )
     legend(figure)
     return figure
+
+
+def span(first: pd.Timestamp, last: pd.Timestamp) -> str:
+    return " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in (first, last)))

@@ -1,101 +1,86 @@
-"""Charts of the trends, each with the sentence that it supports."""
+"""Charts of the trends. No chart sets a corrected share beside a model count."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
+from climate_pipeline.findings.breakdown import OTHERS
 from climate_pipeline.findings.periods import FEWEST_ROWS
-from climate_pipeline.findings.schemas import CORRECTED, MODEL_COUNT
+from climate_pipeline.findings.schemas import CORRECTED
+from climate_pipeline.findings.scope import Scope
+from climate_pipeline.questions import Question
 from climate_pipeline.report import plots
 from climate_pipeline.report.charts import Chart
 from climate_pipeline.report.timeline import timeline
-from climate_pipeline.schemas import LABELS, Task
+from climate_pipeline.report.wording import group_name, sentence, units
 
-UNITS = {"stance": "on-topic posts", "agreement": "replies"}
-_NOUNS = {"stance": "denial", "agreement": "disagreement"}
-_MOST_BARS = 12
-_COUNTED = " (model count)"
-_METHODS = {
-    frozenset([CORRECTED]): "Corrected by audit labels, with 95% intervals",
-    frozenset([MODEL_COUNT]): "Model counts",
-    frozenset(
-        [CORRECTED, MODEL_COUNT]
-    ): "Corrected where a 95% interval is shown, else model counts",
-}
+AUDITED = ", where audited"
+"""Ends the name of a chart of just those groups or periods that have enough audit labels."""
 
 
-def trend_charts(trends: pd.DataFrame) -> Iterator[Chart]:
-    for task in LABELS:
-        for corpus, both in trends[trends["task"] == task].groupby("corpus"):
-            yield _whole(both.query("by == 'all' and period == 'all'"), task, corpus)
-            rows = both[both["retweets"] == "with"]
-            if len(dated := rows.query("by == 'all' and period != 'all'")):
-                yield _over_time(dated, task, corpus)
-            groups = rows[(rows["period"] == "all") & (rows["label"] == LABELS[task][-1])]
-            for by, parts in groups[groups["denominator"] >= FEWEST_ROWS].groupby("by"):
-                if len(parts) > 1:
-                    yield _groups(parts.nlargest(_MOST_BARS, "denominator"), by, task, corpus)
+def trend_charts(trends: pd.DataFrame, scope: Scope) -> Iterator[Chart]:
+    for (task, corpus), rows in trends.query("retweets == 'with'").groupby(
+        ["task", "corpus"], sort=False
+    ):
+        for name, what, figure in _charts(rows, scope.questions[task], scope):
+            yield Chart(name, sentence(what), figure, corpus)
 
 
-def stated(row: pd.Series) -> str:
-    """A share with its interval, or with the words that say why it has none."""
-    if row["method"] == CORRECTED:
-        return f"{row['share']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
-    return f"{row['share']:.1%}{_COUNTED}"
+def shown_groups(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of one question's rows, those of the groups that are large enough to compare."""
+    is_named = (rows["by"] != "all") & (rows["group"] != OTHERS)
+    return rows[is_named & (rows["period"] == "all") & (rows["denominator"] >= FEWEST_ROWS)]
 
 
-def _whole(rows: pd.DataFrame, task: Task, corpus: str) -> Chart:
-    label = LABELS[task][-1]
-    both = rows[rows["label"] == label].set_index("retweets")
-    units = f"{both.loc['with', 'denominator']:,} {UNITS[task]}"
-    sentence = f"{stated(both.loc['with'])} of {units} {label}."
-    if both["denominator"].nunique() > 1:
-        alone = both.loc["without"]
-        sentence += f" Without retweets, it is {stated(alone)} of {alone['denominator']:,}."
-        rows = pd.concat(rows[rows["label"] == each] for each in LABELS[task])
-    else:
-        rows = rows[rows["retweets"] == "with"]
-    names = rows["label"] + rows["retweets"].map({"with": "", "without": ", no retweets"})
-    figure = plots.share_bars(rows["share"].set_axis(names), _title(units, rows), rows)
-    return Chart(task, _sentence(sentence), figure, corpus)
+def _charts(rows: pd.DataFrame, question: Question, scope: Scope) -> Iterator[tuple]:
+    task, counted = question.name, units(question, scope)
+    everyone = rows[rows["by"] == "all"]
+    for suffix, how, shares in _by_method(everyone[everyone["period"] != "all"], "period"):
+        series = {label: shares[shares["label"] == label] for label in question.labels}
+        what = f"{task} of {counted}, over time"
+        yield f"{task} over time{suffix}", what, timeline(series, _title(what, how))
+    for by, groups in shown_groups(rows).groupby("by"):
+        for suffix, how, shares in _by_method(groups, "group"):
+            names = [
+                f"{group_name(by, row.group)} ({row.denominator:,})" for row in shares.itertuples()
+            ]
+            shares = shares.set_axis(names)
+            if question.headline:
+                what = f"share of ‘{question.headline}’ among {counted}, by {by}"
+                shares = shares[shares["label"] == question.headline]
+                shares = shares.sort_values("share", ascending=False)
+                figure = plots.share_bars(shares["share"], _title(what, how), shares)
+            else:
+                what = f"{task} of {counted}, by {by}"
+                wide = shares.pivot(columns="label", values="share")[list(question.labels)]
+                figure = plots.stacked(wide, _title(what, how.partition(",")[0]))
+            yield f"{task} by {by}{suffix}", what, figure
+    if len(whole := everyone[everyone["period"] == "all"].set_index("label")):
+        what = f"{task} of {whole['denominator'].iloc[0]:,} {counted}"
+        title = _title(what, _how(whole["method"].iloc[0] == CORRECTED))
+        yield task, what, plots.share_bars(whole["share"], title, whole)
 
 
-def _over_time(rows: pd.DataFrame, task: Task, corpus: str) -> Chart:
-    series = {label: rows[rows["label"] == label] for label in LABELS[task]}
-    first, last = (series[LABELS[task][-1]].iloc[place] for place in (0, -1))
-    sentence = (
-        f"{_NOUNS[task]} is {stated(first)} in {first['period']} "
-        f"and {stated(last)} in {last['period']}."
-    )
-    if first["method"] == last["method"] == CORRECTED:
-        is_apart = last["low"] > first["high"] or last["high"] < first["low"]
-        change = "It rose." if last["share"] > first["share"] else "It fell."
-        sentence += f" {change if is_apart else 'The intervals overlap.'}"
-    sizes = rows["denominator"]
-    title = _title(f"{sizes.min():,} to {sizes.max():,} {UNITS[task]} per period", rows)
-    return Chart(f"{task} over time", _sentence(sentence), timeline(series, title), corpus)
+def _by_method(rows: pd.DataFrame, part: str) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """All parts by one method. If that is the model's count, then also the corrected parts."""
+    corrected = rows[rows["method"] == CORRECTED]
+    is_mixed = len(corrected) < len(rows)
+    if is_mixed and rows[part].nunique() > 1:
+        counts = {
+            "share": rows["model_count"],
+            "low": rows["model_low"],
+            "high": rows["model_high"],
+        }
+        yield "", _how(is_corrected=False), rows.assign(**counts)
+    if corrected[part].nunique() > 1:
+        yield AUDITED * is_mixed, _how(is_corrected=True), corrected
 
 
-def _groups(rows: pd.DataFrame, by: str, task: Task, corpus: str) -> Chart:
-    rows = rows.sort_values("share", ascending=False)
-    names = rows["group"].replace({"x": "X", "reddit": "Reddit"} if by == "platform" else {})
-    names = "r/" + names if by == "community" else names
-    sentence = (
-        f"{_NOUNS[task]} runs from {stated(rows.iloc[-1])} for {names.iloc[-1]} "
-        f"to {stated(rows.iloc[0])} for {names.iloc[0]}."
-    )
-    title = _title(f"{UNITS[task]} that {LABELS[task][-1]}, by {by} (n)", rows)
-    shares = rows["share"].set_axis(names + rows["denominator"].map(" ({:,})".format))
-    figure = plots.share_bars(shares, title, rows)
-    return Chart(f"{task} by {by}", _sentence(sentence), figure, corpus)
+def _how(is_corrected: bool) -> str:
+    if is_corrected:
+        return "Corrected by the audit, with 95% intervals"
+    return "Model counts, with 95% intervals that leave out its errors"
 
 
-def _sentence(text: str) -> str:
-    """Where no share has an interval, it is said once that they are counts."""
-    if "% (" not in (bare := text.replace(_COUNTED, "")):
-        return f"By the model's count, {bare}"
-    return text[0].upper() + text[1:]
-
-
-def _title(what: str, rows: pd.DataFrame) -> str:
-    return f"Shares of {what}\n{_METHODS[frozenset(rows['method'])]}"
+def _title(what: str, how: str) -> str:
+    return f"{sentence(what)[:-1]}\n{how}"

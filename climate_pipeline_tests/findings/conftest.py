@@ -9,12 +9,19 @@ from climate_pipeline.study import create_study
 from climate_pipeline_tests.findings.made_up import tweets
 from climate_pipeline_tests.studies import Workbench
 
+FRAMES = {
+    name: f"It is about {name}." for name in ("costs", "health", "nature", "fairness", "other")
+}
+
 
 @pytest.fixture(scope="module")
 def rule_model():
-    def probabilities(self, rows):
-        says_no = rows["text" if self.task == "stance" else "reply_text"].str.contains("hoax")
-        return np.where(says_no.to_numpy()[:, None], [0.1, 0.1, 0.8], [0.8, 0.15, 0.05])
+    def probabilities(self, rows, question):
+        """The last label if the post holds a telltale word, and else the first."""
+        telltale = "Lunch|Oil" if question.name == "topic" else "hoax"
+        says_no = rows[question.text_columns[-1]].str.contains(telltale).to_numpy()
+        size = len(question.labels)
+        return 0.3 / size + 0.7 * np.eye(size)[-says_no.astype(int)]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Predictor, "probabilities", probabilities)
@@ -31,6 +38,7 @@ def found(rule_model, tiny, tmp_path_factory):
         findings={"columns": ["party"]},
         report={"example_posts": True},
         audit={"posts": 200},
+        questions={"frame": {"asks": "Which <i>frame</i> does it use?", "labels": FRAMES}},
     )
     (bench.study.root / "entities.csv").write_text("entity,action,into\n=Evil<b>,add,\nHope,add,\n")
     bench.write("tweets/a.csv", tweets(600, "2020-01-01"))

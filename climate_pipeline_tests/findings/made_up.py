@@ -21,5 +21,6 @@ def tweets(count, first_day, first_id=10**18 + 1):
         "id": [str(first_id + 2 * number) for number in range(count)],
         "text": [f"{kinds[number % 10]} {number} {HOSTILE}" for number in range(count)],
         "created_at": pd.date_range(first_day, periods=count, freq="12h"),
+        "author": [f"secret_{number % 97}" for number in range(count)],
         "Party": ["Red", "red ", *["=Blue<i>"] * 8] * (count // 10),
     })  # fmt: skip

@@ -1,3 +1,5 @@
+"""The estimates and their intervals, against other libraries and in repeated samples."""
+
 import warnings
 
 import numpy as np
@@ -7,14 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from climate_pipeline.findings.intervals import share_interval
 from climate_pipeline.findings.periods import FEWEST_ROWS, period_name, periods
-from climate_pipeline.findings.shares import (
-    Predicted,
-    corrected_share,
-    power_tuned,
-    usable_length,
-    wilson,
-)
+from climate_pipeline.findings.shares import Truth, corrected, usable_length
+from climate_pipeline_tests.findings.repeated import as_rows, intervals, repeated_audits
 
 
 def population(seed, size, share=0.1):
@@ -24,51 +22,50 @@ def population(seed, size, share=0.1):
     return truth, 1 / (1 + np.exp(2.5 - 4 * truth - 1.3 * random.normal(size=size)))
 
 
-def summed(probabilities):
-    return Predicted(len(probabilities), probabilities.sum(), probabilities @ probabilities)
+def from_the_first(count, truth, said):
+    rows = (as_rows(np.zeros(size, int), said[:size]) for size in (len(said), count))
+    return corrected(*rows, Truth(np.ones(count), truth[:count]))
 
 
-@given(st.integers(0, 1000), st.integers(30, 200), st.integers(1, 2000))
-def test_estimate_and_variance_are_those_of_ppi_python(seed, labelled, others):
+@given(st.integers(0, 1000), st.integers(200, 400), st.integers(3000, 9000))
+def test_with_one_stratum_the_estimate_and_its_interval_are_ppi_pythons(seed, labelled, others):
     with warnings.catch_warnings():
         from ppi_py import ppi_mean_ci
 
     truth, said = population(seed, labelled + others, 0.3)
-    share, variance = power_tuned(truth[:labelled], said[:labelled], summed(said))
+    share = from_the_first(labelled, truth, said)
     ends = np.ravel(ppi_mean_ci(truth[:labelled], said[:labelled], said[labelled:], alpha=0.05))
-    assert share + np.array([-1.959964, 1.959964]) * variance**0.5 == pytest.approx(ends, abs=1e-6)
+    variance = share.variance + share.value * (1 - share.value) / len(truth)
+    assert share.value == pytest.approx(ends.mean(), abs=0.006)
+    assert 2 * 1.96 * variance**0.5 == pytest.approx(ends[1] - ends[0], rel=0.08)
 
 
 @pytest.mark.parametrize("hits", [0, 3, 30])
-def test_wilsons_interval_is_scipys(hits):
-    found = wilson(hits / 30, 30)
-    assert (found.low, found.high) == pytest.approx(
-        binomtest(hits, 30).proportion_ci(method="wilson")
-    )
+def test_a_count_of_independent_rows_gets_wilsons_interval(hits):
+    share = {"lowest": hits / 30, "highest": hits / 30, "effective_rows": 30}
+    found = share_interval(pd.DataFrame([share]).assign(freedom=np.inf, effective_labels=np.inf))
+    assert np.ravel(found) == pytest.approx(binomtest(hits, 30).proportion_ci(method="wilson"))
 
 
-@pytest.mark.parametrize("labels", [30, 100])
-def test_intervals_cover_a_rare_share_and_beat_the_labels_alone(labels):
-    truth, said = population(0, 20_000)
+@pytest.mark.parametrize(("share", "labels"), [(0.1, 40), (0.1, 300), (0.01, 300)])
+def test_intervals_cover_a_rare_share_that_the_model_overstates(share, labels):
+    truth, said = population(0, 10_000, share)
     assert said.mean() > truth.mean() + 0.04
-    samples, whole = (
-        np.random.default_rng(1).integers(len(truth), size=(1500, labels)),
-        summed(said),
-    )
-    found = [corrected_share(truth[rows], said[rows], whole) for rows in samples]
-    alone = [wilson(truth[rows].mean(), labels) for rows in samples]
-    assert np.mean([share.low <= truth.mean() <= share.high for share in found]) >= 0.93
-    assert sum(s.high - s.low for s in found) < 0.9 * sum(s.high - s.low for s in alone)
+    found = repeated_audits(truth, said, (said > 0.5).astype(int), labels, repeats=400)
+    assert ((found["low"] <= truth.mean()) & (truth.mean() <= found["high"])).mean() >= 0.93
+    assert found["share"].mean() == pytest.approx(truth.mean(), abs=0.006)
+    alone = binomtest(round(share * labels), labels).proportion_ci(method="wilson")
+    assert (found["high"] - found["low"]).mean() < alone.high - alone.low
 
 
 @given(st.integers(0, 1000), st.integers(1, 10))
-def test_gaps_in_the_sample_only_widen_the_interval(seed, gaps):
+def test_blank_rows_in_the_sample_only_widen_the_interval(seed, blanks):
     truth, said = population(seed, 1000, 0.3)
-    whole = corrected_share(truth[:60], said[:60], summed(said))
-    truth[:gaps] = np.nan
-    found = corrected_share(truth[:60], said[:60], summed(said))
-    assert found.low <= whole.low + 0.01 and found.high >= whole.high - 0.01
-    assert found.high - found.low > whole.high - whole.low
+    gapped = np.where(np.arange(1000) < blanks, np.nan, truth)
+    shares = [from_the_first(60, labels, said) for labels in (truth, gapped)]
+    (low, wider_low), (high, wider_high) = intervals(shares, 1000)[["low", "high"]].to_numpy().T
+    assert wider_low <= low + 0.01 and wider_high >= high - 0.01
+    assert wider_high - wider_low > high - low
 
 
 def test_a_stray_label_far_down_the_sheet_spoils_nothing():

@@ -1,0 +1,62 @@
+"""The user's own columns, as groups to compare."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from climate_pipeline.corpus.readers.labels import MISSING
+from climate_pipeline.errors import PipelineError, suggestion
+from climate_pipeline.findings.sql import literal
+from climate_pipeline.runtime.parquet import query_frame
+
+# A column with more distinct numbers than this holds amounts, not the codes of groups.
+_MOST_CODES = 12
+_BLANKS = ", ".join(map(literal, sorted(MISSING | {"-"})))
+_PLAIN = r"regexp_replace(lower({}), '[^\pL\pN]', '', 'g')"
+
+_NUMBERS = """
+WITH cells AS (SELECT {cell} AS cell, {number} AS number FROM read_parquet($posts))
+SELECT count(cell) AS cells, count(number) AS numbers, count(DISTINCT number) AS distinct_numbers,
+    quantile_disc(number, [0.25, 0.5, 0.75]) AS quartiles
+FROM cells
+"""
+
+
+def cell(column: str) -> str:
+    """SQL for a post's value in the column, however its heading is spelled. Blanks are null."""
+    matching = f"{_PLAIN.format('entry.key')} = {_PLAIN.format(literal(column))}"
+    entries = "map_entries(extra::JSON::MAP(VARCHAR, VARCHAR))"
+    return (
+        f"list_filter([trim(list_filter({entries}, lambda entry: {matching})[1].value)], "
+        f"lambda text: lower(text) NOT IN ({_BLANKS}))[1]"
+    )
+
+
+def group(column: str, posts: Path) -> str:
+    """SQL for a post's group: its value, or for amounts the quarter that it falls in."""
+    text = cell(column)
+    # A comma is a decimal mark, unless three digits follow it.
+    digits = rf"replace(regexp_replace({text}, ',(\d\d\d)\b', '\1', 'g'), ',', '.')"
+    number = f"list_filter([try_cast({digits} AS DOUBLE)], lambda number: isfinite(number))[1]"
+    found = query_frame(_NUMBERS.format(cell=text, number=number), posts=posts).iloc[0]
+    if found["distinct_numbers"] <= _MOST_CODES or found["numbers"] < 0.9 * found["cells"]:
+        return text
+    ends = sorted({float(end) for end in found["quartiles"]})
+    names = [f"{end:,.12g}" for end in ends]
+    bins = [f"up to {names[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(names))]
+    cases = [f"WHEN {number} <= {end} THEN '{bin}'" for end, bin in zip(ends, bins, strict=True)]
+    return f"CASE {' '.join(cases)} WHEN {number} > {ends[-1]} THEN 'over {names[-1]}' END"
+
+
+def require_columns(posts: Path, columns: list[str]) -> None:
+    sql = f"""
+        SELECT name, {_PLAIN.format("name")} AS plain
+        FROM (SELECT DISTINCT unnest(json_keys(extra)) AS name FROM read_parquet($posts))
+    """
+    found = query_frame(sql, posts=posts) if columns else {}
+    for name in columns:
+        if re.sub(r"[\W_]", "", name.lower()) not in set(found["plain"]):
+            raise PipelineError(
+                f"study.toml: findings.columns: the posts have no extra column '{name}'. "
+                f"{suggestion(name, found['name'])}"
+            )

@@ -1,0 +1,127 @@
+"""How well the model did: on the user's audit, or else on the nearest public data."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from climate_pipeline.corpus.public import CORPORA
+from climate_pipeline.evaluation.breakdown import is_headline
+from climate_pipeline.evaluation.choice import SHIPPED
+from climate_pipeline.findings.schemas import CORRECTED
+from climate_pipeline.findings.validation import confusion
+from climate_pipeline.questions import CLIMATE_CHANGE, Question
+from climate_pipeline.report.layout import COUNT, SHARE, Table, named, table, with_interval
+from climate_pipeline.report.results import Results
+from climate_pipeline.report.wording import listed
+
+ANSWERS, LLM = "answers", "llm"
+
+
+def shipped_score_files() -> list[Path]:
+    return sorted((Path(__file__).parents[1] / "shipped").glob("*/scores.csv"))
+
+
+def labellers(question: Question, results: Results) -> str:
+    models = results.models(question.name)
+    return listed(labeller(question, model) for model in models) if models else "no model"
+
+
+def labeller(question: Question, model: str) -> str:
+    if "_student_" in model:
+        return "a small model that learned from a language model's labels (model-labelled)"
+    return {
+        SHIPPED: "the shipped model",
+        ANSWERS: f"the column ‘{question.answers}’, whose answers were made elsewhere",
+        LLM: "a language model (model-labelled)",
+    }.get(model, f"this study's model {model}")
+
+
+def llm_rows(tables: Mapping[str, Path]) -> pd.DataFrame:
+    """One row per question that a language model answered."""
+    if "llm_summary" not in tables:
+        return pd.DataFrame(columns=["task", "statement", "prompt"])
+    return pd.read_parquet(tables["llm_summary"])
+
+
+def notes(question: Question, results: Results) -> Iterator[str]:
+    task, by = question.name, labellers(question, results)
+    share = results.overall(task).iloc[0]
+    if share["method"] == CORRECTED:
+        labels = f"{share['audit_labels']:,} audit labels"
+        yield (
+            f"The shares come from {labels} alone."
+            if not results.models(task)
+            else f"Labelled by {by}, and corrected with {labels}."
+        )
+    else:
+        yield (
+            f"Labelled by {by}. The intervals leave out its errors, which "
+            f"can be far larger. To correct for them, fill in output/audit/{task}.csv."
+        )
+    yield from llm_rows(results.tables).set_index("task")["statement"].filter([task])
+    yield from coder_agreement(task, results)
+
+
+def coder_agreement(task: str, results: Results) -> Iterator[str]:
+    for row in results.rows("audit_summary", task=task).dropna(subset="alpha").itertuples():
+        yield (
+            f"{row.coders} coders labelled {task}. On the {row.double_coded:,} rows that more than "
+            f"one of them read, Krippendorff's alpha is {row.alpha:.2f}."
+        )
+
+
+def tables(question: Question, results: Results) -> Iterator[Table]:
+    counts, scores = confusion(results.rows("audited_rows", task=question.name), question.labels)
+    if size := counts.sum(axis=None):
+        cells = counts.set_axis(range(len(counts)), axis=1).join(scores)
+        columns = {number: f"Model says {label}:{COUNT}" for number, label in enumerate(counts)}
+        yield table(
+            f"The model against the audit, on {size:,} rows. Precision is how often it is right "
+            "when it gives a label, and recall how much of a label it finds. Both are weighted, "
+            "since the sample holds more of the rare labels.",
+            cells.assign(coders=cells.index),
+            {"coders": "Coders say", "precision": f"Precision:{SHARE}", "recall": f"Recall:{SHARE}"}
+            | columns,
+        )
+    elif SHIPPED in results.models(question.name):
+        yield from _public_scores(question, results.platforms)
+
+
+def audit_scores(question: Question, results: Results) -> Iterator[str]:
+    """For the methods."""
+    counts, scores = confusion(results.rows("audited_rows", task=question.name), question.labels)
+    if size := counts.sum(axis=None):
+        parts = (
+            f"{_percent(row['precision'])} and {_percent(row['recall'])} for {label} "
+            f"({counts.loc[label, label]:,} of {counts.loc[label].sum():,} rows found)"
+            for label, row in scores.iterrows()
+        )
+        yield (
+            f"On {size:,} audited rows, the weighted precision and recall for {question.name} were "
+            f"{listed(parts)}."
+        )
+
+
+def _percent(share: float) -> str:
+    return "undefined" if pd.isna(share) else f"{share:.1%}"
+
+
+def _public_scores(question: Question, platforms: list[str]) -> Iterator[Table]:
+    if not (files := shipped_score_files()):
+        return
+    scores = pd.concat(map(pd.read_csv, files), ignore_index=True)
+    scores = scores[is_headline(scores) & (scores["task"] == question.shipped_as)]
+    scores = scores.query("split == 'test' and subset == 'all' and model == @SHIPPED")
+    is_near = [name in CORPORA and CORPORA[name].platform in platforms for name in scores["corpus"]]
+    scores = scores[is_near] if any(is_near) else scores
+    is_elsewhere = question.target not in ("", CLIMATE_CHANGE)
+    if len(scores):
+        yield table(
+            "Without an audit, the best guide is the model's score on the nearest public data: F1 "
+            "from 0 to 100, with 95% intervals. It may do worse on your posts"
+            + (", above all since these scores are not for your target." if is_elsewhere else "."),
+            scores.assign(score=with_interval(scores)),
+            named("corpus")
+            | {"score": "F1", "rows": f"Test rows:{COUNT}", "provenance": "Who labelled them"},
+        )
