@@ -104,7 +104,7 @@ def above_baseline(path: Path, stage: Stage, settings: Settings) -> list[str]:
 
 def all_checks(graph: Graph) -> list[dg.AssetChecksDefinition]:
     def checks(judge: Judge, *names: str, **effect: bool) -> list[dg.AssetChecksDefinition]:
-        return [_check(graph, name, judge, **effect) for name in names if name in graph.assets]
+        return [_check(graph, name, judge, **effect) for name in names if name in graph.stages]
 
     return [
         *checks(schema, "posts", "replies", "labels", blocks=True),
@@ -112,7 +112,7 @@ def all_checks(graph: Graph) -> list[dg.AssetChecksDefinition]:
         *checks(few_rejected, "row_counts", warns=True),
         *checks(class_balance, "labels", warns=True),
         *checks(no_leakage, "splits", blocks=True),
-        *checks(sound, *sorted(graph.training)),
+        *checks(sound, *(name for name, stage in graph.stages.items() if stage.pool)),
         *checks(above_baseline, "evaluation", warns=True),
     ]
 
@@ -125,12 +125,16 @@ def _require_rows(path: Path) -> None:
 def _check(
     graph: Graph, name: str, judge: Judge, *, warns: bool = False, blocks: bool = False
 ) -> dg.AssetChecksDefinition:
-    stage = graph.stages[name]
-    spec = dg.AssetCheckSpec(judge.__name__, asset=name, description=judge.__doc__, blocking=blocks)
+    stage, asset = graph.stages[name], graph.asset_of[name]
+    title = judge.__name__ if name == asset else f"{name}_{judge.__name__}"
+    spec = dg.AssetCheckSpec(title, asset=asset, description=judge.__doc__, blocking=blocks)
 
     # Only a check that can be subset may give no result, which the UI shows as skipped.
     @dg.multi_asset_check(
-        name=f"{name}_{spec.name}", specs=[spec], can_subset=True, required_resource_keys={"study"}
+        name=f"{name}_{judge.__name__}",
+        specs=[spec],
+        can_subset=True,
+        required_resource_keys={"study"},
     )
     def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         try:

@@ -53,17 +53,20 @@ class Terminal(logging.Handler):
 
     def _materialized(self, materialization: dg.AssetMaterialization) -> None:
         facts = {key: entry.value for key, entry in materialization.metadata.items()}
-        name, notes = materialization.asset_key.to_user_string(), str(facts.get("notes", ""))
-        (self.built if facts["recomputed"] else self.unchanged).add(name)
+        name = materialization.asset_key.to_user_string()
+        if not facts["recomputed"]:
+            self.unchanged.add(name)
+            return
+        self.built.add(name)
+        notes, count = str(facts.get("notes", "")), facts.get("dagster/row_count")
+        worth_saying = [note for note in notes.splitlines() if not note.startswith(EMPTY)]
+        if worth_saying or not (notes or count == 0):
+            rows = "" if count is None else f"{count:,} rows"
+            say(f"✓ {name:<24}{rows:>16}{facts['seconds']:>9.1f} s", "green")
+        for note in worth_saying:
+            say(f"    {note}")
         if "kept" in facts:
             say(f"! Files that you changed were in the way. They are now {facts['kept']}", "yellow")
-        is_empty = notes.startswith(EMPTY) or (facts.get("dagster/row_count") == 0 and not notes)
-        if is_empty or not facts["recomputed"]:
-            return
-        rows = f"{facts['dagster/row_count']:,} rows" if "dagster/row_count" in facts else ""
-        say(f"✓ {name:<24}{rows:>16}{facts['seconds']:>9.1f} s", "green")
-        for note in notes.splitlines():
-            say(f"    {note}")
 
 
 def _cause(event: Any) -> str:

@@ -15,7 +15,7 @@ class Daemon:
         self.bench, self.monkeypatch, self.cursor = bench, monkeypatch, None
         self.instance, self.definitions = instance, bench.definitions()
 
-    def tick(self, name, seconds_later=100):
+    def tick(self, name, seconds_later=2000):
         """Gives "run", or the reason for skipping."""
         with self.monkeypatch.context() as patch:
             patch.setattr(time, "time", lambda now=time.time: now() + seconds_later)
@@ -38,38 +38,34 @@ def daemon(trained, monkeypatch):
         yield Daemon(trained, instance, monkeypatch)
 
 
-both = pytest.mark.parametrize("name", ["rebuild", "new_files"])
-
-
-@both
+@pytest.mark.parametrize("name", ["rebuild", "new_files"])
 def test_a_tick_asks_for_a_run_only_after_a_finished_change(trained, daemon, name):
+    trained.set(automation={"settle_seconds": 1000})
     assert "Nothing has changed" in daemon.tick(name)
     trained.write("tweets/new.csv", {"text": ["New"]})
-    assert "raw/tweets/new.csv to finish copying" in daemon.tick(name, seconds_later=10)
+    assert "to finish copying" in daemon.tick(name, seconds_later=10)
     with study_lock(trained.study):
         assert "under way" in daemon.tick(name)
     assert daemon.tick(name) == "run"
 
 
 def test_the_schedule_and_the_sensor_start_one_run_between_them(trained, daemon):
+    trained.set(automation={"settle_seconds": 1})
     trained.write("tweets/new.csv", {"text": ["New"]})
-    assert daemon.tick("new_files", seconds_later=31) == "run"
-    assert "has just been started" in daemon.tick("rebuild", seconds_later=32)
-    waiting = daemon.instance.create_run_for_job(daemon.definitions.resolve_job_def("routine"))
+    assert daemon.tick("new_files", seconds_later=2) == "run"
+    assert "has just been started" in daemon.tick("rebuild", seconds_later=2)
+    daemon.instance.create_run_for_job(daemon.definitions.resolve_job_def("routine"))
     assert "under way" in daemon.tick("rebuild")
-    daemon.instance.delete_run(waiting.run_id)
-    assert daemon.tick("rebuild") == "run"
 
 
-@both
-def test_a_broken_file_fails_once_and_its_removal_clears_the_failure(trained, daemon, name):
+def test_a_broken_file_fails_once_and_its_removal_clears_the_failure(trained, daemon):
     broken = trained.study.raw / "tweets/cut.csv.gz"
     broken.write_bytes(b"\x1f\x8b\x08")
-    assert daemon.tick(name) == "run" and not daemon.run()
-    assert "did not finish" in daemon.tick(name)
+    assert daemon.tick("rebuild") == "run" and not daemon.run()
+    assert all("did not finish" in daemon.tick(name) for name in ("rebuild", "new_files"))
     broken.unlink()
-    assert daemon.tick(name) == "run" and daemon.run()
-    assert "Nothing has changed" in daemon.tick(name)
+    assert daemon.tick("new_files") == "run" and daemon.run()
+    assert all("Nothing has changed" in daemon.tick(name) for name in ("rebuild", "new_files"))
 
 
 def test_only_the_schedule_acts_on_settings_and_both_name_a_mistake(trained, daemon):

@@ -48,7 +48,7 @@ def test_what_the_settings_switch_off_is_not_in_the_graph():
 @pytest.mark.parametrize("settings", STUDIES)
 def test_in_every_job_the_drawn_edges_put_each_asset_after_all_that_it_reads(settings):
     graph = graph_of(**settings)
-    assert {name for name, stage in graph.stages.items() if stage.pool} == graph.training
+    assert {graph.asset_of[s.name] for s in graph.stages.values() if s.pool} == graph.training
     for job, selected in selections(graph).items():
         above = {}
         for name in (name for name in graph.assets if name in selected):
