@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run ui test test-browser test-ray lint models
+.PHONY: run ui test test-browser test-ray lint docs models
 
 run: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline run data
@@ -25,20 +25,28 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the shipped models again and puts them in the package.
-models: $(INSTALLED) build/shipped/study.toml
-	$(BIN)/climate-pipeline run build/shipped --job encoders
-	for task in stance agreement; do \
-		cd build/shipped/output/models/$${task}_encoder && \
-		cp README.md model.json model.safetensors seen.safetensors $(CURDIR)/climate_pipeline/shipped/$$task && \
-		cd $(CURDIR) || exit 1; \
-	done
+docs: $(INSTALLED)
+	$(BIN)/python docs/write_reference.py
+
+# Trains the shipped models again and puts them in the package. The post model starts from the
+# stance model of release 0.1.0, and its second round takes rows that the first did not see.
+models: $(INSTALLED) build/shipped/study.toml build/shipped-agreement/study.toml
+	git restore --source ce9d90b climate_pipeline/shipped/stance/*.json climate_pipeline/shipped/stance/*.safetensors
+	$(call train,shipped,stance)
+	$(call train,shipped,stance)
+	$(call train,shipped-agreement,agreement)
+
+define train
+	$(BIN)/climate-pipeline run build/$(1) --job encoders
+	cd build/$(1)/output/models/$(2)_encoder && \
+		cp README.md scores.csv *.safetensors model.json $(CURDIR)/climate_pipeline/shipped/$(2)
+endef
 
 data/study.toml: | $(INSTALLED)
 	$(BIN)/climate-pipeline init data --template sample
 
-build/shipped/study.toml: | $(INSTALLED)
-	$(BIN)/climate-pipeline init build/shipped --template shipped
+build/%/study.toml: | $(INSTALLED)
+	$(BIN)/climate-pipeline init build/$* --template $*
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

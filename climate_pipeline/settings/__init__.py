@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
@@ -35,7 +35,6 @@ from climate_pipeline.settings.section import Section, setting
 
 
 class Settings(Section):
-    format: Literal[1, 2] = setting(2, "Version of this file's format and of entities.csv.")
     corpora: list[Corpus] = setting([], 'Public corpora to add, such as "waterloo".')
     target: str = setting(CLIMATE_CHANGE, "What a stance is taken towards.", min_length=1)
     languages: list[str] = setting(
