@@ -25,6 +25,8 @@ class PublicCorpus:
     terms: str
     files: tuple[PublicFile, ...]
     read: Reader
+    platform: str = ""
+    """Where its posts are from, if that is one platform."""
     version: str = ""
     """Changes with whatever the package adds to the files."""
 
@@ -61,7 +63,12 @@ def _in_layout(layout: Callable[[Path], Iterable[Post]]) -> Reader:
 
 
 def _model_labelled(
-    name: str, texts: str, *sources: str, keeps_threads: bool = True, terms: str = _NO_LICENCE
+    name: str,
+    texts: str,
+    *sources: str,
+    platform: str = "reddit",
+    keeps_threads: bool = True,
+    terms: str = _NO_LICENCE,
 ) -> dict[str, PublicCorpus]:
     labels = ModelLabels(name, sources, keeps_threads)
 
@@ -69,7 +76,7 @@ def _model_labelled(
         return _as_rows(file, labels.posts(file))
 
     credit = f"model-labelled; {texts}"
-    return {name: PublicCorpus(credit, terms, labels.files, read, labels.version)}
+    return {name: PublicCorpus(credit, terms, labels.files, read, platform, labels.version)}
 
 
 def _amend_waterloo(post: Post) -> None:
@@ -89,7 +96,7 @@ def _amend_semeval(post: Post) -> None:
 def _debagreement(files: tuple[PublicFile, ...]) -> PublicCorpus:
     settings = FileSettings(labels={"0": "disagree", "1": "neutral", "2": "agree"})
     credit = "DEBAGREEMENT, crowd-labelled (Pougué-Biyong et al. 2021)"
-    return PublicCorpus(credit, "CC BY 4.0", files, _as_table("reddit", settings))
+    return PublicCorpus(credit, "CC BY 4.0", files, _as_table("reddit", settings), "reddit")
 
 
 _WATERLOO = FileSettings(
@@ -109,24 +116,28 @@ CORPORA = {
         _NO_LICENCE,
         files_of("waterloo/"),
         _as_table("x", _WATERLOO, _amend_waterloo),
+        "x",
     ),
     "climatestance": PublicCorpus(
         "ClimateStance-2022 (Vaid et al. 2022), text from Calamai et al.",
         _NO_LICENCE,
         files_of("climatestance/", train="train", validation="dev", test="test"),
         _as_table("x", _CLIMATESTANCE, _amend_climatestance),
+        "x",
     ),
     "semeval2016": PublicCorpus(
         "SemEval-2016 task 6 (Mohammad et al. 2016)",
         "cite, do not redistribute",
         files_of("semeval2016/", test="testdata", development=""),
         _as_table("x", FileSettings(), _amend_semeval),
+        "x",
     ),
     "climatereddit-annotated": PublicCorpus(
         "ClimateReddit, labelled by two people (Vaid et al. 2022)",
         _NO_LICENCE,
         files_of("climatereddit/Reddit", test=""),
         _in_layout(layouts.climatereddit),
+        "reddit",
     ),
     "cards": PublicCorpus(
         "CARDS, labelled by people (Coan et al. 2021)",
@@ -147,7 +158,9 @@ CORPORA = {
         _in_layout(layouts.vast),
     ),
     **_model_labelled("reddit-threads", "comments collected by Brian Schiller", "reddit_threads/"),
-    **_model_labelled("youtube", "comments collected by egar1296", "youtube/", terms="MIT"),
+    **_model_labelled(
+        "youtube", "comments collected by egar1296", "youtube/", platform="youtube", terms="MIT"
+    ),
     **_model_labelled("reddit-titles", "posts collected by JoeyRomness", "reddit_titles/"),
     **_model_labelled("climatereddit", "comments of Vaid et al. 2022", "climatereddit/Pseudo"),
     **_model_labelled("reddit-other", "comments collected by leahrnh", "reddit_other/"),
@@ -158,11 +171,15 @@ CORPORA = {
         "debagreement/test",
         terms="CC BY 4.0",
     ),
-    **_model_labelled("waterloo-claims", "tweets of the University of Waterloo", "waterloo/"),
-    **_model_labelled("entity-mentions", "posts of several corpora", *TEXTS),
-    **_model_labelled("climate-targets", "posts of several corpora", *TEXTS),
+    **_model_labelled(
+        "waterloo-claims", "tweets of the University of Waterloo", "waterloo/", platform="x"
+    ),
+    **_model_labelled("entity-mentions", "posts of several corpora", *TEXTS, platform=""),
+    **_model_labelled("climate-targets", "posts of several corpora", *TEXTS, platform=""),
     # It is the targets that are held out. Its posts' threads may still be trained on.
-    **_model_labelled("new-targets", "posts of several corpora", *TEXTS, keeps_threads=False),
+    **_model_labelled(
+        "new-targets", "posts of several corpora", *TEXTS, platform="", keeps_threads=False
+    ),
     "arguments": PublicCorpus(
         "model-written and model-labelled",
         "part of this package",
