@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -11,16 +12,23 @@ import typer
 from typer import Argument, Option
 
 from climate_pipeline.commands.terminal import say
-from climate_pipeline.errors import USER_ERRORS, PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError, is_full_disk, plain_message
 
 app = typer.Typer(
-    help="Study climate talk on Reddit and X.",
+    help="Study climate talk on Reddit, X, Bluesky and YouTube.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The study's folder.")]
+File = Annotated[Path, Argument(exists=True, dir_okay=False, help="A table or a dump.")]
+Columns = Annotated[
+    list[str] | None, Option(metavar="FIELD=NAME", help="Name a column, as in text=Inhalt.")
+]
+# The status with which Typer ends a command after Ctrl-C.
+_INTERRUPTED = 130
+_STOPPED = "Stopped before the end."
 
 
 class Device(StrEnum):
@@ -42,7 +50,7 @@ def init(
     from climate_pipeline.study import create_study
 
     create_study(folder, template)
-    first = "" if template else f"Put your files in {folder / 'raw'}, under reddit/ or tweets/. "
+    first = "" if template else f"Put your files in {folder / 'raw'}, in their platform's folder. "
     say(f"Created a study in {folder}. {first}Next: climate-pipeline run {folder}")
 
 
@@ -76,18 +84,18 @@ def ui(
 
 @app.command()
 def score(
-    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A table or a dump.")],
+    file: File,
     task: Annotated[str, Option(help="topic, stance, claim, agreement or a question of --model.")],
     output: Annotated[Path, Option("--output", "-o", help="The CSV file to write.")],
     target: Annotated[
         str | None, Option(help="What stance is about, if not climate change.")
     ] = None,
-    model: Annotated[Path | None, Option(help="A folder in a study's output/models/.")] = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="FIELD=NAME", help="Name a column, as in text=Inhalt.")
+    model: Annotated[
+        Path | None, Option(help="A study's folder, or a model's folder in its output/models/.")
     ] = None,
+    column: Columns = None,
     all_languages: Annotated[
-        bool, Option("--all-languages", help="Also label posts marked as not English.")
+        bool, Option("--all-languages", help="Also label posts that are not in English.")
     ] = False,
     device: Annotated[Device, Option(help="Where the model runs.")] = Device.auto,
     ray_address: Annotated[
@@ -100,13 +108,35 @@ def score(
     from climate_pipeline.commands.score import Options, score_file
     from climate_pipeline.settings import Compute
 
-    if not all("=" in pair for pair in column or ()):
-        raise PipelineError("--column takes FIELD=NAME, as in --column text=Inhalt.")
-    columns = dict(pair.split("=", 1) for pair in column or ())
+    _clean_up_when_terminated()
+    columns = _named_columns(column)
     languages = [] if all_languages else ["en"]
     compute = Compute(device=device.value)
     options = Options(task, target, model, columns, languages, compute, ray_address)
     score_file(file, output, options)
+
+
+@app.command()
+def inspect(file: File, column: Columns = None) -> None:
+    """Show how a file would be read. No study or model is needed."""
+    from climate_pipeline.commands.inspect import inspect_file
+
+    _clean_up_when_terminated()
+    inspect_file(file, _named_columns(column))
+
+
+def _named_columns(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise PipelineError("--column takes FIELD=NAME, as in --column text=Inhalt.")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def _clean_up_when_terminated() -> None:
+    """By default these signals end Python at once, which would leave copies of posts behind."""
+    for number in signal.Signals:
+        # nohup has a command ignore SIGHUP, and that must stay so.
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
 
 
 def main() -> None:
@@ -116,8 +146,18 @@ def main() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         app()
-    except USER_ERRORS as error:
-        say(f"Error: {error}", "red")
+    except SystemExit as end:
+        if end.code == _INTERRUPTED:
+            say(_STOPPED)
+        raise
+    except Exception as error:
+        # DuckDB wraps Ctrl-C in an error of its own.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            say(_STOPPED)
+            sys.exit(_INTERRUPTED)
+        if not (isinstance(error, USER_ERRORS) or is_full_disk(error)):
+            raise
+        say(f"Error: {plain_message(error)}", "red")
         sys.exit(1)
     finally:
         # Python would spend half a second on freeing what the system frees anyway.

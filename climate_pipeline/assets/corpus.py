@@ -7,12 +7,20 @@ import pandas as pd
 
 from climate_pipeline.assets.metadata import bar_chart
 from climate_pipeline.assets.sources import record_files
-from climate_pipeline.assets.stage import NotApplicable, Stage, stage
+from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.corpus.accounting import count_rows, rejections
 from climate_pipeline.corpus.canonical import distinct_posts, reply_pairs
 from climate_pipeline.corpus.labels import joined_labels
 from climate_pipeline.corpus.platforms import PLATFORMS
-from climate_pipeline.corpus.schemas import LABELLED, POSTS, REJECTED_ROWS, REPLIES, ROW_COUNTS
+from climate_pipeline.corpus.readings import HOW_TO_CHANGE, described, readings_of_files
+from climate_pipeline.corpus.schemas import (
+    FILE_READINGS,
+    LABELLED,
+    POSTS,
+    REJECTED_ROWS,
+    REPLIES,
+    ROW_COUNTS,
+)
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows
@@ -22,6 +30,7 @@ from climate_pipeline.settings import Settings
 Source = Path | None
 OWN_SOURCES = [platform.asset for platform in PLATFORMS.values()]
 _SOURCES = [*OWN_SOURCES, "public_corpora"]
+_FILES_SHOWN = 8
 
 
 def source_records(*sources: Source) -> list[Path]:
@@ -30,13 +39,13 @@ def source_records(*sources: Source) -> list[Path]:
     return record_files(*sources)
 
 
-@stage("corpus", POSTS, version="2", gathers=_SOURCES)
+@stage("corpus", POSTS, version="3", gathers=_SOURCES)
 def posts(**gathered: Source) -> Rows:
     """One row per post, with its text repaired and its author under a pseudonym."""
     return distinct_posts(source_records(*gathered.values()))
 
 
-@stage("corpus", REPLIES, version="1", gathers=_SOURCES)
+@stage("corpus", REPLIES, version="2", gathers=_SOURCES)
 def replies(**gathered: Source) -> Rows:
     """One row per reply whose parent is known."""
     return reply_pairs(source_records(*gathered.values()))
@@ -54,11 +63,32 @@ def _totals(path: Path) -> dict[str, Any]:
     return {name: int(total) for name, total in pd.read_parquet(path).iloc[:, 1:].sum().items()}
 
 
-@stage("corpus", ROW_COUNTS, version="1", gathers=_SOURCES, summary=_totals)
+@stage("corpus", ROW_COUNTS, version="2", gathers=_SOURCES, summary=_totals)
 def row_counts(posts: Path, rejected_rows: Path, languages: list[str], **gathered: Source) -> Rows:
-    """One row per input file: how many rows were read, duplicate, filtered, deleted or rejected."""
+    """One row per input file: how many of its rows were read, and why the others were not."""
     records = source_records(*gathered.values())
     return count_rows(records, posts, rejected_rows, languages)
+
+
+@stage("corpus", FILE_READINGS, version="1", gathers=OWN_SOURCES)
+def file_readings(
+    step: Step, posts: Path, replies: Path, row_counts: Path, **gathered: Source
+) -> Rows:
+    """One row per file of raw/: its layout, which column became which field, and warnings."""
+    if not any(gathered.values()):
+        raise NotApplicable("raw/ has not been read")
+    files = readings_of_files(record_files(*gathered.values()), posts, replies, row_counts)
+    if files.empty:
+        raise NotApplicable("raw/ holds no files")
+    # Those with warnings come first, and a folder of like files is shown by one of them.
+    ranked = files.sort_values("warnings", key=pd.isna, kind="stable")
+    shown = ranked[ranked["warnings"].notna() | ~ranked.duplicated(["layout", "fields"])]
+    shown = shown[:_FILES_SHOWN] if len(files) > _FILES_SHOWN else files
+    step.notes += [line for file in shown.itertuples() for line in described(file)]
+    if others := len(files) - len(shown):
+        step.notes.append(f"output/file_readings.parquet has the other {others:,} files.")
+    step.notes.append(HOW_TO_CHANGE)
+    return files
 
 
 def _label_chart(path: Path) -> dict[str, Any]:
@@ -82,5 +112,6 @@ def stages(settings: Settings) -> list[Stage]:
         replies,
         rejected_rows,
         row_counts,
+        file_readings,
         labels,
     ]

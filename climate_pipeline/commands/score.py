@@ -1,5 +1,7 @@
 """`climate-pipeline score`: labels one file."""
 
+import glob
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -7,21 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from climate_pipeline.commands.score_input import Survey, output_cells, store_rows
 from climate_pipeline.commands.terminal import say
-from climate_pipeline.corpus.readers.columns import LABEL_FIELDS
 from climate_pipeline.corpus.readers.files import read_file
+from climate_pipeline.corpus.readers.post import FileReading
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.models.labelling import ModelLabeller, label_in_shards
+from climate_pipeline.questions import BUILT_IN
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.files import replacing
+from climate_pipeline.runtime.files import remove, replacing
 from climate_pipeline.runtime.progress import following
 from climate_pipeline.runtime.spreadsheet import as_spreadsheet_text
 from climate_pipeline.scoring import labeller_for, score_rows, with_new_columns
 from climate_pipeline.settings import Compute, FileSettings
 
-_UNREAD_FIELDS = (*LABEL_FIELDS, "time", "votes", "audit_key")
+_UNREAD_FIELDS = (*BUILT_IN, "label", "time", "votes", "audit_key")
 
 
 @dataclass
@@ -45,16 +49,18 @@ def score_file(file: Path, output: Path, options: Options) -> None:
     question = labeller.question
     unread = [*_UNREAD_FIELDS, *(["target"] if options.target or not question.target else [])]
     settings = FileSettings(columns=dict.fromkeys(unread, "") | options.columns)
+    _remove_leftovers(output)
     with (
         following(say),
         replacing(output) as draft,
-        tempfile.TemporaryDirectory(".draft", ".", output.resolve().parent) as folder,
+        tempfile.TemporaryDirectory(
+            ".draft", f".{output.name}.{os.getpid()}.", output.resolve().parent
+        ) as folder,
         draft.open("w", encoding="utf-8", newline="") as csv,
     ):
         # Reading it all first finds a damaged file before any time goes into labelling it.
-        table, survey = store_rows(
-            read_file(file, str(file), settings), question, file, Path(folder)
-        )
+        read = read_file(file, str(file), settings, report=_say_how_read)
+        table, survey = store_rows(read, question, file, Path(folder))
         # With a cache, a text that the file repeats is read once.
         runtime.cache_folder = Path(folder)
         for rows in _labelled(table, survey, labeller, options):
@@ -64,6 +70,20 @@ def score_file(file: Path, output: Path, options: Options) -> None:
         f"Wrote {output}: "
         + ", ".join(f"{count:,} {label}" for label, count in counts.most_common())
     )
+
+
+def _say_how_read(reading: FileReading) -> None:
+    fields = reading.summary()["fields"]
+    say(f"{reading.file}: {reading.layout}{fields and f', with {fields}'}.", "dim")
+
+
+def _remove_leftovers(output: Path) -> None:
+    """A command that was killed outright leaves hidden drafts, which hold a copy of the posts."""
+    prefix = f".{output.name}."
+    for draft in output.resolve().parent.glob(f"{glob.escape(prefix)}*.draft"):
+        process = draft.name.removeprefix(prefix).partition(".")[0]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            remove(draft)
 
 
 def _labelled(

@@ -11,32 +11,25 @@ import pandas as pd
 import pyarrow as pa
 
 from climate_pipeline.commands.terminal import say
+from climate_pipeline.corpus.bots import Bots
+from climate_pipeline.corpus.canonical import LINK_COLUMNS, completed_rows
 from climate_pipeline.corpus.readers.post import Post, Row
 from climate_pipeline.corpus.repair import repair
+from climate_pipeline.corpus.schemas import RECORDS
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.questions import Question
-from climate_pipeline.runtime.parquet import SHARD_ROWS, query, write_table
+from climate_pipeline.runtime.parquet import SHARD_ROWS, write_table
+from climate_pipeline.schemas import TEXT, columns_of
 from climate_pipeline.scoring import as_pairs
 
 _PROBLEMS_SHOWN = 10
-_TEXTS = ["cells", "text", "parent_text", "id", "parent_id", "target", "language"]
-_POSTS = pa.schema([*((name, pa.string()) for name in _TEXTS), ("native", pa.bool_())])
+_BOTS = Bots([])
+_OWN_COLUMNS = ("cells", "parent_text", "target", "language")
+_ROWS = pa.schema([*columns_of(RECORDS, *LINK_COLUMNS), *((name, TEXT) for name in _OWN_COLUMNS)])
 _PAIRS = pa.schema([
     *((name, pa.string()) for name in ("cells", "parent_text", "reply_text", "language")),
     *((name, pa.uint64()) for name in ("parent_uid", "reply_uid")),
 ])  # fmt: skip
-
-_WITH_PARENTS = """
-WITH posts AS NOT MATERIALIZED (SELECT *, file_row_number AS row FROM read_parquet($posts)),
--- An id that two different texts share names no parent, unless it is the platform's own.
-named AS (
-    SELECT id AS parent_id, min(row) AS row FROM posts WHERE text != ''
-    GROUP BY id HAVING bool_and(native) OR min(hash(text)) = max(hash(text))
-),
-parents AS (SELECT named.parent_id, text AS found FROM named JOIN posts USING (row))
-SELECT posts.* REPLACE (coalesce(parent_text, found, '') AS parent_text)
-FROM posts LEFT JOIN parents USING (parent_id) ORDER BY row
-"""
 
 
 @dataclass
@@ -46,31 +39,41 @@ class Survey:
     question: Question
     header: dict[str, None] = field(default_factory=dict)
     problems: int = 0
+    bots: int = 0
     has_text: bool = False
     has_parent: bool = False
     has_target: bool = False
+    has_context: bool = False
 
-    def fields(self, row: Row) -> tuple[Any, ...]:
+    def fields(self, row: Row) -> dict[str, Any]:
         post = row.post or Post(None)
         text = repair(post.text or "")
-        # A row in another encoding than its file holds bytes that are no text.
-        cells = json.dumps(_cells(row, text, self.question), ensure_ascii=False).encode(
-            errors="replace"
-        )
-        self.header |= dict.fromkeys(json.loads(cells))
-        self.has_text |= post.text is not None
+        is_bot = bool(text) and _BOTS.wrote(post)
+        cells = _cells(row, self.question) | ({"text": text} if is_bot and not row.cells else {})
+        self.header |= dict.fromkeys(cells)
+        self.bots += is_bot and not post.is_context
+        self.has_text |= post.text is not None and not post.is_context
         self.has_parent |= bool(post.parent or post.parent_ref)
         self.has_target |= bool(post.target)
-        return (
-            cells.decode(),
-            text,
-            post.parent and repair(post.parent.text or ""),
-            post.ref,
-            post.parent_ref,
-            post.target,
-            post.language,
-            post.native,
-        )
+        self.has_context |= bool(post.is_context or post.original_ref)
+        return {
+            "uid": str(hash((post.ref or row.line, text))),
+            "corpus": "",
+            "platform": post.platform,
+            "file": row.file,
+            "status": "context" if post.is_context else "post" if text and not is_bot else "empty",
+            "rows": 1,
+            "text": "" if is_bot else text,
+            "ref": post.ref,
+            "native": post.native,
+            "parent_ref": post.parent_ref,
+            "original_ref": post.original_ref,
+            "earlier_refs": post.earlier_refs,
+            "cells": json.dumps(cells, ensure_ascii=False),
+            "parent_text": post.parent and repair(post.parent.text or ""),
+            "target": post.target,
+            "language": post.language,
+        }
 
     def kept(self, rows: Iterable[Row]) -> Iterator[Row]:
         """A dump's broken line is reported, but is no row of a table and so not of the output."""
@@ -87,16 +90,23 @@ def store_rows(
     rows: Iterable[Row], question: Question, file: Path, folder: Path
 ) -> tuple[Path, Survey]:
     """The table has what a model reads of each row, and the row's `cells` as JSON."""
-    survey, posts, pairs = Survey(question), folder / "posts.parquet", folder / "pairs.parquet"
+    survey, read, completed = Survey(question), folder / "read.parquet", folder / "rows.parquet"
     fields = map(survey.fields, survey.kept(rows))
     parts = iter(lambda: list(islice(fields, SHARD_ROWS)), [])
-    write_table(posts, (pd.DataFrame(part, columns=_POSTS.names) for part in parts), _POSTS)
+    write_table(read, (pa.RecordBatch.from_pylist(part, _ROWS) for part in parts), _ROWS)
     _report(survey, file)
-    if question.about == "posts":
-        return posts, survey
-    batches = query(_WITH_PARENTS, posts=posts)
-    write_table(pairs, (as_pairs(batch.to_pandas().set_index("row")) for batch in batches), _PAIRS)
-    return pairs, survey
+    if question.about == "replies":
+        write_table(completed, map(_as_pairs, completed_rows(read)), _PAIRS)
+    elif survey.has_context:
+        write_table(completed, completed_rows(read), _ROWS)
+    else:
+        return read, survey
+    return completed, survey
+
+
+def _as_pairs(batch: pa.RecordBatch) -> pd.DataFrame:
+    rows = batch.to_pandas().set_index("place")
+    return as_pairs(rows.rename(columns={"ref": "id", "parent_ref": "parent_id"}))
 
 
 def _report(survey: Survey, file: Path) -> None:
@@ -110,20 +120,26 @@ def _report(survey: Survey, file: Path) -> None:
         )
     if survey.problems > _PROBLEMS_SHOWN:
         say(f"In all, {survey.problems:,} rows could not be read.")
+    if survey.bots:
+        say(f"Posts by bots, and moderators' notices, get no label: {survey.bots:,}.")
     if survey.has_target:
         say("Each row is judged against its own target. --target sets one for all.")
 
 
 def output_cells(rows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     """The cells of stored rows, under the header of the whole file."""
+    texts = rows.rename(columns={"reply_text": "text"})[["parent_text", "text"]].to_dict("records")
     cells = [
-        {name: parent if value is None else value for name, value in json.loads(stored).items()}
-        for stored, parent in zip(rows["cells"], rows["parent_text"], strict=True)
+        {
+            name: found[name] if value is None else value
+            for name, value in json.loads(stored).items()
+        }
+        for stored, found in zip(rows["cells"], texts, strict=True)
     ]
     return pd.DataFrame(cells, rows.index, list(survey.header)).fillna("")
 
 
-def _cells(row: Row, text: str, question: Question) -> dict[str, Any]:
+def _cells(row: Row, question: Question) -> dict[str, Any]:
     """A table's own cells; for a platform's JSON, the fields that identify the post."""
     if row.cells is not None:
         return row.cells
@@ -135,7 +151,7 @@ def _cells(row: Row, text: str, question: Question) -> dict[str, Any]:
         "community": post.community,
         "language": post.language,
     }
-    # None stands for the parent's text, which may come later in the file.
+    # None stands for a text that a later row of the file may complete.
     parent = {"parent_text": None} if question.about == "replies" else {}
     identity = {name: str(value or "") for name, value in cells.items()}
-    return {**identity, **parent, "text": text}
+    return {**identity, **parent, "text": None}

@@ -33,7 +33,8 @@ WITH stored AS (
     SELECT file, sum(rows) AS total,
         sum(if(status = 'post', rows, 0)) AS post_rows,
         sum(if(status = 'filtered', rows, 0)) AS filtered,
-        sum(if(status = 'deleted', rows, 0)) AS deleted
+        sum(if(status = 'deleted', rows, 0)) AS deleted,
+        sum(if(status = 'bot', rows, 0)) AS bot
     FROM read_parquet($records) GROUP BY file
 ),
 kept AS (
@@ -44,10 +45,10 @@ kept AS (
     GROUP BY file
 ),
 refused AS (SELECT file, count(*) AS rejected FROM read_parquet($rejected) GROUP BY file)
-SELECT file, filtered::BIGINT AS filtered, deleted::BIGINT AS deleted,
+SELECT file, filtered::BIGINT AS filtered, deleted::BIGINT AS deleted, bot::BIGINT AS bot,
     (post_rows - coalesce(posts, 0))::BIGINT AS duplicate,
     coalesce(refused.rejected, 0) AS rejected,
-    (total - filtered - deleted - duplicate - coalesce(refused.rejected, 0))::BIGINT AS read,
+    (total - filtered - deleted - bot - duplicate - coalesce(refused.rejected, 0))::BIGINT AS read,
     coalesce(other_language, 0) AS other_language
 FROM stored LEFT JOIN kept USING (file) LEFT JOIN refused USING (file) ORDER BY file
 """

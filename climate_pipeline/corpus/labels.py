@@ -13,9 +13,14 @@ WITH label_records AS (
     SELECT *, row_number() OVER () AS number FROM read_parquet($records)
     WHERE len(labels) > 0 AND status != 'audit'
 ),
+-- The sheets that a study writes name a post by its key, as it may have no id.
+names AS (
+    SELECT uid, corpus, platform, id FROM read_parquet($posts)
+    UNION ALL SELECT uid, corpus, NULL, 'row-' || uid FROM read_parquet($posts)
+),
 by_id AS (
     SELECT number, min(post.uid) AS uid, count(*) AS matches
-    FROM label_records label JOIN read_parquet($posts) post USING (corpus, id)
+    FROM label_records label JOIN names post USING (corpus, id)
     WHERE coalesce(label.platform = post.platform, true) AND (status = 'label' OR native)
     GROUP BY number
 ),

@@ -48,7 +48,7 @@ BLUESKY = Platform(
     "Bluesky",
     "bluesky",
     "bluesky_files",
-    user_names=rf"{_SITE}bsky\.app/profile/[\w.:-]+|{_HANDLE}|\bdid:(?:plc|web):[\w.-]+"
+    user_names=rf"{_SITE}bsky\.app/profile/[\w.:-]*\w|{_HANDLE}|\bdid:(?:plc|web):[\w.-]*\w"
     r"|\b[\w-]{1,63}\.bsky\.social\b",
     post_link=rf"(?:at://|{_SITE}bsky\.app/profile/)(?P<author>[\w.:%-]+)"
     r"/(?:app\.bsky\.feed\.)?post/(?P<id>[\w.~:-]+)",
@@ -58,7 +58,7 @@ YOUTUBE = Platform(
     "YouTube",
     "youtube",
     "youtube_files",
-    user_names=rf"{_SITE}youtube\.com/(?:@|c/|channel/|user/)[\w.%-]+|{_HANDLE}",
+    user_names=rf"{_SITE}youtube\.com/(?:@|c/|channel/|user/)[\w.%-]*\w|{_HANDLE}",
     post_link=rf"{_SITE}(?:youtube\.com/watch\?v=|youtu\.be/)(?P<thread>[\w-]+)"
     r"(?:.*[?&]lc=(?P<id>[\w.-]+))?",
 )

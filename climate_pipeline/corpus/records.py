@@ -3,134 +3,156 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import orjson
 import pyarrow as pa
 
-from climate_pipeline.corpus.language import language_code
-from climate_pipeline.corpus.privacy import pseudonym
-from climate_pipeline.corpus.readers.post import Post, Row
+from climate_pipeline.corpus.bots import Bots
+from climate_pipeline.corpus.filters import PostFilter
+from climate_pipeline.corpus.language import language_code, language_codes
+from climate_pipeline.corpus.privacy import pseudonym, without_user_names
+from climate_pipeline.corpus.readers.ids import may_be_rounded
+from climate_pipeline.corpus.readers.post import FileReading, Post, Row
 from climate_pipeline.corpus.readers.reddit import bare_id
-from climate_pipeline.corpus.readers.table import may_be_rounded
 from climate_pipeline.corpus.repair import repair
 from climate_pipeline.corpus.schemas import RECORDS
 from climate_pipeline.corpus.text import RETWEET_PREFIX
+from climate_pipeline.schemas import OWN_CORPUS
 from climate_pipeline.settings import Filters
 
 # Few enough that the garbage collector never has many records to walk through.
 _BATCH_ROWS = 512
-_NOT_ONE_PERSON = {"[deleted]", "[removed]"}
+_NOT_ONE_PERSON = {"[deleted]", "[removed]", "[unavailable]"}
+_BY_USER_ON = re.compile(r"^/?u/\S+ on ")
 
-_RECORD = pa.struct(RECORDS)
-
+# The columns of RECORDS that are a post's fields of the same name, unchanged.
+_COPIED = (
+    "id", "platform", "time", "thread", "ref", "native", "parent_ref", "original_ref",
+    "earlier_refs", "labels", "target", "votes", "provenance", "official_split",
+)  # fmt: skip
 _LABEL_FIELDS = ("platform", "labels", "target", "votes", "provenance")
 
-# In the order of RECORDS. Arrow takes tuples three times as fast as dictionaries.
-Record = tuple[Any, ...]
+Note = dict[str, Any]
+"""A record of something other than a post."""
 
 
-class PostFilter:
-    def __init__(self, filters: Filters) -> None:
-        self.subreddits = {name.lower().rpartition("/")[2] for name in filters.subreddits}
-        words = "|".join(map(re.escape, filters.keywords))
-        self.keywords = re.compile(rf"(?<!\w)(?:{words})", re.IGNORECASE) if words else None
-        self.start = _midnight(filters.since or date(1970, 1, 1))
-        self.end = _midnight((filters.until or date(2100, 1, 1)) + timedelta(days=1))
+@dataclass(slots=True)
+class _Kept:
+    """A post that will be stored."""
 
-    def keeps(self, post: Post) -> bool:
-        """A post is not left out for a subreddit or a date that its file does not give."""
-        if self.subreddits and post.community and post.community.lower() not in self.subreddits:
-            return False
-        if post.time is not None and not self.start <= post.time < self.end:
-            return False
-        if not self.keywords or post.text is None or self.keywords.search(post.text):
-            return True
-        return bool(post.parent and self.keywords.search(post.parent.text or ""))
+    row: Row
+    post: Post
+    text: str
+    uid: str
+    parent_uid: str | None
+    is_own_row: bool
 
 
 class Recorder:
-    """Records one file."""
+    """Records one file. A public corpus is kept as published, with its bots and any language."""
 
-    def __init__(self, corpus: str, secret: bytes, filters: Filters) -> None:
-        self.corpus, self.secret, self.filter = corpus, secret, PostFilter(filters)
+    def __init__(
+        self, corpus: str, secret: bytes, filters: Filters, bots: Iterable[str] = ()
+    ) -> None:
+        self.corpus, self.is_own = corpus, corpus == OWN_CORPUS
+        self.filter, self.bots = PostFilter(filters), Bots(bots)
+        self.pseudonym = lru_cache(2**16)(
+            lambda name: None if not name or name in _NOT_ONE_PERSON else pseudonym(name, secret)
+        )
         self.repeats: Counter[str] = Counter()
+        self.left_out: Counter[tuple[str, str]] = Counter()
 
-    def batches(self, rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
+    def batches(
+        self, rows: Iterable[Row], readings: Sequence[FileReading] = ()
+    ) -> Iterator[pa.RecordBatch]:
+        """`readings` is looked at last, as the reader fills it while it goes."""
         remaining = iter(rows)
-        counted: Counter[tuple[str, str]] = Counter()
         while batch := list(islice(remaining, _BATCH_ROWS)):
-            yield _as_batch(list(self._records(batch, counted)))
-        yield _as_batch([self._note(*key, rows=count) for key, count in counted.items()])
+            kept, notes = self._sorted(batch)
+            yield self._post_records(kept)
+            if notes:
+                yield _note_records(notes)
+        yield _note_records([
+            *(self._note(*key, rows=count) for key, count in self.left_out.items()),
+            *(
+                self._note(reading.file, "reading", rows=0, extra=_as_json(reading.summary()))
+                for reading in readings
+            ),
+        ])  # fmt: skip
 
-    def _records(self, rows: list[Row], counted: Counter[tuple[str, str]]) -> Iterator[Record]:
-        """Rows that leave nothing to store are only counted."""
+    def _sorted(self, rows: list[Row]) -> tuple[list[_Kept], list[Note]]:
+        """The posts to store, and notes on other rows. Rows that are left out are only counted."""
+        kept: list[_Kept] = []
+        notes = []
         for row in rows:
             post = row.post
             if post is None:
-                yield self._note(row.file, "rejected", line=row.line, reason=row.problem)
+                notes.append(self._note(row.file, "rejected", line=row.line, reason=row.problem))
             elif post.is_audit:
-                cells = orjson.dumps(post.extra).decode()
-                fields = {task: label for task, _, label in post.labels} | _labels(post)
-                yield self._note(
-                    row.file, "audit", line=row.line, id=post.id, extra=cells, **fields
-                )
+                cells = _as_json(post.extra)
+                notes.append(self._note(row.file, "audit", line=row.line, id=post.id, extra=cells))
             elif not self.filter.keeps(post):
-                counted[row.file, "filtered"] += 1
+                self.left_out[row.file, "filtered"] += not post.is_context
             elif post.text is None and post.labels:
-                yield self._note(
-                    row.file, "label", line=row.line, id=post.ref and post.id, **_labels(post)
-                )
-            elif text := repair(post.text or ""):
-                parent_uid = None
-                if post.parent and (parent_text := repair(post.parent.text or "")):
-                    yield (parent := self._record(row, post.parent, parent_text, None, rows=0))
-                    # A parent from `includes` yields to the same post if that was collected too.
-                    parent_uid = None if post.parent.is_context else parent[0]
-                yield self._record(row, post, text, parent_uid, rows=1)
+                fields = {name: getattr(post, name) for name in _LABEL_FIELDS}
+                id = post.ref and post.id
+                notes.append(self._note(row.file, "label", line=row.line, id=id, **fields))
+            elif not (text := repair(post.text or "")):
+                self.left_out[row.file, "deleted"] += not post.is_context
+            elif self.is_own and self.bots.wrote(post):
+                self.left_out[row.file, "bot"] += not post.is_context
             else:
-                counted[row.file, "deleted"] += 1
+                parent_uid = None
+                if post.parent and (parent := self._parent(row, post.parent)):
+                    kept.append(parent)
+                    # A parent that came as context yields to the same post if that was collected.
+                    parent_uid = None if post.parent.is_context else parent.uid
+                uid = self._uid(post, text, parent_uid, not post.is_context)
+                kept.append(_Kept(row, post, text, uid, parent_uid, not post.is_context))
+        return kept, notes
 
-    def _note(self, file: str, status: str, rows: int = 1, **fields: Any) -> Record:
-        fields |= {"file": file, "corpus": self.corpus, "status": status, "rows": rows}
-        return tuple(map(fields.get, RECORDS.names))
+    def _parent(self, row: Row, parent: Post) -> _Kept | None:
+        if not (text := repair(parent.text or "")) or (self.is_own and self.bots.wrote(parent)):
+            return None
+        return _Kept(row, parent, text, self._uid(parent, text, None, False), None, False)
 
-    def _record(self, row: Row, post: Post, text: str, parent_uid: str | None, rows: int) -> Record:
-        return (
-            self._uid(post, text, parent_uid, is_own_row=bool(rows)),
-            post.id,
-            post.platform,
-            self.corpus,
-            post.community,
-            text,
-            self._pseudonym(post.author),
-            post.time,
-            post.language and language_code(post.language),
-            post.thread,
-            post.parent_ref and bare_id(post.parent_ref),
-            post.is_retweet or bool(RETWEET_PREFIX.match(text)),
-            post.thread_title,
-            row.file,
-            row.line,
-            post.extra and orjson.dumps(post.extra).decode(),
-            "context" if post.is_context else "post",
-            rows,
-            None,  # a reason for rejection
-            post.ref,
-            post.native,
-            post.parent_ref,
-            parent_uid,
-            post.labels,
-            post.target,
-            post.votes,
-            post.provenance,
-            post.official_split,
-            None,
-            None,
-        )
+    def _note(self, file: str, status: str, rows: int = 1, **fields: Any) -> Note:
+        return {"file": file, "corpus": self.corpus, "status": status, "rows": rows, **fields}
+
+    def _post_records(self, kept: list[_Kept]) -> pa.RecordBatch:
+        """Column by column, which Arrow takes faster than row by row."""
+        posts = [one.post for one in kept]
+        texts = pa.array([one.text for one in kept], pa.string())
+        marks = [post.language for post in posts]
+        columns = {name: list(map(attrgetter(name), posts)) for name in _COPIED} | {
+            "uid": [one.uid for one in kept],
+            "corpus": pa.repeat(self.corpus, len(kept)),
+            "community": [post.community and self._community(post.community) for post in posts],
+            "text": texts,
+            "author": [self.pseudonym(post.author) for post in posts],
+            "language": language_codes(texts, marks)
+            if self.is_own
+            else [mark and language_code(mark) for mark in marks],
+            "parent_id": [post.parent_ref and bare_id(post.parent_ref) for post in posts],
+            "is_retweet": [
+                one.post.is_retweet or bool(RETWEET_PREFIX.match(one.text)) for one in kept
+            ],
+            "thread_title": [post.thread_title and _title(post.thread_title) for post in posts],
+            "file": [one.row.file for one in kept],
+            "line": [one.row.line for one in kept],
+            "extra": [post.extra and _as_json(post.extra) for post in posts],
+            "status": ["context" if post.is_context else "post" for post in posts],
+            "rows": [int(one.is_own_row) for one in kept],
+            "reason": pa.nulls(len(kept), pa.string()),
+            "parent_uid": [one.parent_uid for one in kept],
+        }
+        return pa.RecordBatch.from_pydict(columns, RECORDS)
 
     def _uid(self, post: Post, text: str, parent_uid: str | None, is_own_row: bool) -> str:
         """Depends on the post alone, never on its file, so it survives renaming and sorting."""
@@ -138,30 +160,32 @@ class Recorder:
         identity = f"{self.corpus}\0{post.platform}\0{post.ref}\0{text}"
         if post.native or (post.ref and not may_be_rounded(post.ref)):
             return _digest(identity)
+        parent_uid = None if post.is_distinct else parent_uid
         uid = _digest(f"{identity}\0{post.author}\0{post.time}\0{post.thread}\0{parent_uid}")
-        if not is_own_row:
+        if post.is_distinct or not is_own_row:
             return uid
         # Without ids, equal rows in one file are equal posts, such as retweets, not one post.
         self.repeats[uid] += 1
         return uid if self.repeats[uid] == 1 else _digest(f"{uid}{self.repeats[uid]}")
 
-    def _pseudonym(self, author: str | None) -> str | None:
-        if not author or author in _NOT_ONE_PERSON:
-            return None
-        return pseudonym(author, self.secret)
+    def _community(self, name: str) -> str:
+        """On Reddit, a user's profile is a community called u_NAME."""
+        return f"u_{self.pseudonym(name[2:])}" if name.startswith(("u_", "u/")) else name
 
 
-def _labels(post: Post) -> dict[str, Any]:
-    return {field: getattr(post, field) for field in _LABEL_FIELDS}
+def _title(title: str) -> str:
+    # The test spares most titles the search, which is slow.
+    may_hold_name = "/" in title or "@" in title
+    return without_user_names(_BY_USER_ON.sub("", title)) if may_hold_name else title
 
 
 def _digest(identity: str) -> str:
     return hashlib.blake2b(identity.encode(), digest_size=10).hexdigest()
 
 
-def _as_batch(records: list[Record]) -> pa.RecordBatch:
-    return pa.RecordBatch.from_struct_array(pa.array(records, _RECORD))
+def _as_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
 
 
-def _midnight(day: date) -> float:
-    return datetime.combine(day, time(), UTC).timestamp() * 1000
+def _note_records(notes: list[Note]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(pa.array(notes, pa.struct(RECORDS)))

@@ -6,6 +6,7 @@ from climate_pipeline.schemas import (
     FLAG,
     INTEGER,
     NUMBER,
+    TEXT,
     column,
 )
 
@@ -14,11 +15,11 @@ _pair_uid = column("uid", "The pair's key in this study.")
 _row_uid = column("uid", "The key of the post, or of the pair if the question is about replies.")
 _id = column("id", "The post's id as its file gives it.")
 _corpus = column("corpus", "'study' for raw/, or a public corpus.")
-_platform = column("platform", "reddit or x.")
+_platform = column("platform", "reddit, x, bluesky or youtube.")
 _community = column("community", "The subreddit.")
-_thread = column("thread", "The submission or conversation.")
+_thread = column("thread", "The submission, conversation or video.")
 _time = column("time", "When it was posted.", pa.timestamp("ms", "UTC"))
-_language = column("language", "The language as the platform marks it.")
+_language = column("language", "The language that its file gives, or else the one detected.")
 _text = column("text", "The text, with escapes undone and mis-decoded characters repaired.")
 _author = column("author", "A pseudonym keyed by secret.key.")
 _file = column("file", "The input file.")
@@ -42,22 +43,26 @@ POSTS = pa.schema([
     column("is_retweet", "Whether it repeats another post.", FLAG),
     column("thread_title", "The title of its submission, where its own row gives that."),
     _file, _line,
-    column("extra", "The file's other columns, as JSON."),
+    column("extra", "The columns of yours that the study keeps, as JSON."),
 ])  # fmt: skip
 RECORDS = pa.schema([
     *POSTS,
-    column("status", "post, context (a parent only), label, audit, deleted, filtered or rejected."),
+    column(
+        "status",
+        "post, context (not collected itself), label, audit, deleted, filtered, bot, rejected, "
+        "or reading (how the file was read).",
+    ),
     column("rows", "How many input rows it accounts for.", INTEGER),
     _reason,
     column("ref", "The id by which replies refer to it."),
     column("native", "Whether that id comes straight from the platform.", FLAG),
     column("parent_ref", "The ref of its parent."),
     column("parent_uid", "Its parent's key, where the same row holds the parent."),
+    column("original_ref", "For a retweet that is cut short, the ref of the whole post."),
+    column("earlier_refs", "Its ids before it was edited.", pa.list_(TEXT)),
     column("labels", "Its labels.", pa.list_(pa.struct([_task, _target, _label]))),
     _target, _votes, _provenance,
     column("official_split", "The split that its corpus prescribes."),
-    column("stance", "An audit row's stance label."),
-    column("agreement", "An audit row's agreement label."),
 ])  # fmt: skip
 REPLIES = pa.schema([
     _pair_uid, *_pair, _id, _platform, _corpus, _community, _thread, _time, _language,
@@ -70,8 +75,22 @@ ROW_COUNTS = pa.schema([
     column("duplicate", "Rows whose post was read before.", INTEGER),
     column("filtered", "Rows that the study's filters left out.", INTEGER),
     column("deleted", "Rows that are empty, deleted or removed.", INTEGER),
+    column("bot", "Rows of bots, and moderators' notices.", INTEGER),
     column("rejected", "Rows listed in rejected_rows.", INTEGER),
     column("other_language", "Of the rows read, those left unlabelled for that.", INTEGER),
+])  # fmt: skip
+FILE_READINGS = pa.schema([
+    _file,
+    column("layout", "The tool or API that it seems to come from."),
+    _platform,
+    column("fields", "Which column became which field."),
+    column("unread", "The columns that are not stored."),
+    column("posts", "The posts that were first found in it.", INTEGER),
+    column("dated", "Of those, how many have a date.", INTEGER),
+    column("with_author", "How many have an author.", INTEGER),
+    column("replies", "How many answer another post.", INTEGER),
+    column("parent_found", "How many answer a post that was found.", INTEGER),
+    column("warnings", "What looks wrong, with its likely cause."),
 ])  # fmt: skip
 REJECTED_ROWS = pa.schema([_file, _line, _reason])
 LABELLED = pa.schema([

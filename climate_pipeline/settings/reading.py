@@ -3,9 +3,7 @@
 from datetime import date
 from typing import Literal, Self
 
-from pydantic import (
-    model_validator,
-)
+from pydantic import model_validator
 
 from climate_pipeline.settings.section import Section, Term, setting
 
@@ -13,9 +11,13 @@ from climate_pipeline.settings.section import Section, Term, setting
 class FileSettings(Section):
     """How to read a file that does not explain itself."""
 
-    columns: dict[str, str] = {}
-    labels: dict[str, str] = {}
-    date_order: Literal["day-first", "month-first"] | None = None
+    columns: dict[str, str] = setting(
+        {}, 'For a field, the name of its column. "" leaves it unread.'
+    )
+    labels: dict[str, str] = setting({}, "For a value in a column of labels, the label it means.")
+    date_order: Literal["day-first", "month-first", "year-first"] | None = setting(
+        None, "How to read dates such as 01/02/2020.", examples=['"day-first"']
+    )
 
 
 class Filters(Section):

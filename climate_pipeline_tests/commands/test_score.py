@@ -1,3 +1,5 @@
+import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -18,7 +20,7 @@ STANCE_COLUMNS = ["stance", "p_believe", "p_ambiguous", "p_deny"]
 
 
 def score_file(folder, content, *options, task="stance", name="in.csv"):
-    (folder / name).write_text(content, errors="surrogateescape")
+    (folder / name).write_text(content, "utf-8")
     arguments = ["score", folder / name, "--task", task, "-o", folder / "out.csv", *options]
     CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     return pd.read_csv(folder / "out.csv", dtype=str, keep_default_na=False)
@@ -121,12 +123,34 @@ def test_parents_are_found_across_shards_but_not_by_a_shared_id(tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"in.csv", "out.csv"}
 
 
-def test_a_row_in_another_encoding_keeps_its_place(tmp_path, monkeypatch):
-    monkeypatch.setattr("climate_pipeline.corpus.readers.sources._HEAD_BYTES", 9)
-    content = f"text\n{DENIAL}\nCaf\udce9\n{BELIEF}\n"
-    found = score_file(tmp_path, content)
-    assert list(found["text"]) == [DENIAL, "Caf?", BELIEF]
-    assert list(found["stance"]) == ["deny", "", "believe"]
+def test_bots_get_no_label_and_retweets_their_whole_text(tmp_path):
+    retweeted = [{"type": "retweeted", "id": "2"}]
+    dump = lines(
+        {"id": "1", "text": "RT @a: Global…", "referenced_tweets": retweeted},
+        {"users": [], "tweets": [{"id": "2", "text": DENIAL}]},
+        {"id": "3", "text": "Hot today. *I am a bot*"},
+    )
+    found = score_file(tmp_path, dump, name="in.jsonl")
+    assert found[["text", "stance"]].to_numpy().tolist() == [
+        [DENIAL, "deny"],
+        ["Hot today. *I am a bot*", ""],
+    ]
+
+
+def test_a_terminated_command_leaves_no_copy_of_the_posts(tmp_path, monkeypatch):
+    ended = subprocess.Popen([sys.executable, "-S", "-c", ""])
+    ended.wait()
+    (tmp_path / f".out.csv.{ended.pid}.rows.draft").mkdir()
+
+    def terminate(*arguments):
+        assert list(tmp_path.glob(".*/*.parquet"))
+        assert callable(signal.getsignal(signal.SIGTERM))
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("climate_pipeline.commands.score._labelled", terminate)
+    with pytest.raises(FileNotFoundError, match="out.csv"):
+        score_file(tmp_path, "text\nHello\n")
+    assert [file.name for file in tmp_path.iterdir()] == ["in.csv"]
 
 
 def test_a_cluster_without_the_extra_names_it(monkeypatch):

@@ -73,7 +73,7 @@ def test_filters_apply_while_reading(tmp_path):
 
 
 def test_one_broken_line_does_not_stop_a_dump(tmp_path):
-    dump = '{"id": "x", "bo\n' + lines(*COMMENTS[:3], comment("z", None, ["list"]))
+    dump = '{"id": "x", "bo\n' + lines(*COMMENTS[:3], comment("z", None, "Hot", link_title=2050))
     found = read(tmp_path, {"a.jsonl": dump})
     assert found.counts == {"read": 3, "rejected": 2}
     assert list(found.rejected["line"]) == [1, 5]

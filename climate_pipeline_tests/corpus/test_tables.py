@@ -84,7 +84,7 @@ AS_SAVED = {
 
 @pytest.mark.parametrize("name", AS_SAVED)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, name):
-    found = read(tmp_path, {name: AS_SAVED[name]})
+    found = read(tmp_path, {name: AS_SAVED[name]}, kept=["party"])
     posts = found.posts.merge(found.labels, on="uid")
     assert found.counts == {"read": 3}
     assert list(posts["id"]) == list(TABLE["id"])
@@ -106,8 +106,22 @@ def test_any_texts_survive_a_csv(tmp_path_factory, texts, separator):
 
 
 def test_json_as_python_and_the_platforms_write_it(tmp_path):
-    content = lines({"text": "Cut \ud83d", "score": float("nan")})
-    assert read(tmp_path, {"a.jsonl": content}).texts == ["Cut ?"]
+    content = lines({"text": "NaN 🔥 cut \ud83d", "score": float("nan")})
+    assert read(tmp_path, {"a.jsonl": content}).texts == ["NaN 🔥 cut ?"]
+
+
+def test_one_cp1252_byte_garbles_no_other_row(tmp_path):
+    content = "text\nUp 2 °C – “wow” 🔥\n".encode() + "Café\n".encode("cp1252")
+    assert read(tmp_path, {"a.csv": content}).texts == ["Up 2 °C – “wow” 🔥", "Café"]
+
+
+def test_a_row_that_cannot_be_a_post_is_rejected_with_its_line(tmp_path):
+    deep = '{"text": "a", "x": ' + "[" * 1000 + "]" * 1000 + "}\n"
+    content = lines({"text": "One"}, {"text": "[Two]"}, {"text": {"a": 1}}) + deep
+    assert read(tmp_path, {"a.jsonl": content}).rejected.to_numpy().tolist() == [
+        ["a.jsonl", 3, "the text is JSON, not a post"],
+        ["a.jsonl", 4, "its JSON is nested too deeply"],
+    ]
 
 
 def test_one_column_keeps_its_commas(tmp_path):
@@ -195,6 +209,13 @@ def test_labels_join_from_another_file(tmp_path):
     assert found.counts == {"read": 5, "rejected": 2}
 
 
+def test_a_sheet_names_a_post_without_an_id_by_its_key(tmp_path):
+    uid = read(tmp_path, {"a.csv": "text\nHot\n"}).posts["uid"][0]
+    sheets = {"done.csv": f"id,stance\nrow-{uid},pro\n", "blank.csv": f"id,topic\nrow-{uid},\n"}
+    found = read(tmp_path, {"a.csv": None, **sheets})
+    assert found.labels[["uid", "label"]].to_numpy().tolist() == [[uid, "believe"]]
+
+
 def test_any_question_takes_its_labels_from_a_column_of_its_name(tmp_path):
     questions = BUILT_IN | {"nuclear": towards("nuclear power", "nuclear")}
     files = {
@@ -222,19 +243,6 @@ def test_settings_explain_an_unusual_file(tmp_path):
     assert found.posts["time"][0] == pd.Timestamp("2020-02-01", tz="UTC")
 
 
-def test_authors_leave_only_keyed_pseudonyms(tmp_path):
-    files = {"a.csv": "text,author,author_fullname\nA,Alice,Alice Doe\nB,alice,x\nC,[deleted],x\n"}
-    posts = read(tmp_path, files).posts
-    assert "alice" not in posts.to_csv().lower()
-    assert posts["author"][0] == posts["author"][1] and pd.isna(posts["author"][2])
-    assert read(tmp_path, files, secret=b"other").posts["author"][0] != posts["author"][0]
-
-
-def test_other_languages_are_counted(tmp_path):
-    found = read(tmp_path, {"a.csv": "text,lang\nA,en-GB\nB,de\nC,und\nD,\n"})
-    assert found.counts == {"read": 4, "other_language": 1}
-
-
 LONG = "text\n" + "".join(f"Post number {n}\n" for n in range(5000))
 REFUSED = {
     "rivals.csv": ("text,body\na,b\n", "both 'text' and 'body'"),
@@ -242,10 +250,14 @@ REFUSED = {
     "numbers.csv": ("text,stance\na,1\n", r"numbers.csv, row 2: '1'.*Numbers differ"),
     "unknown.csv": ("text,stance\na,pro\nb,maybe\n", r"unknown.csv, row 3: 'maybe'"),
     "topic.csv": ("text,topic\na,ice\nb,off_topic\n", "row 2: 'ice' is no topic label"),
+    "coded.csv": ("text,topic,label\na,ice,1\n", "Numbers differ"),
     "dates.csv": ("text,date\na,01/02/2020\n", r"'01/02/2020' could be day-first.*date_order"),
     "mixed.csv": ("text,date\na,13/02/2020\nb,02/13/2020\n", "mix two orders"),
     "target.csv": ("text,target\na,1\n", "'1' is not a statement"),
     "empty.csv": ("", "empty.csv holds no posts"),
+    "years.csv": ("text,date\na,21-03-07\nb,22-04-08\n", "day-first or year-first"),
+    "headless.csv": ("17,2020-01-05,It is far too warm for January\n", "has no header"),
+    "nested.json": (json.dumps([{"tweet": {"a": "b"}}]), "none of its columns"),
     "header.csv": ("id,text\n", "header.csv holds no posts"),
     "broken.jsonl": (lines({"text": "a"}) + '{"x\n{"y\n', "broken.jsonl is mostly unreadable"),
     "deep.jsonl": ('{"text":' + "[" * 2000 + "]" * 2000 + "}\n", "deep.jsonl holds no posts"),

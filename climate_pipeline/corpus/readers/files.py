@@ -1,23 +1,25 @@
-"""The one way in for a study's files and for `score`."""
+"""The one way in for a study's files, for `inspect` and for `score`."""
 
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pyarrow as pa
 from backports.zstd import ZstdError
 from python_calamine import CalamineError
 
-from climate_pipeline.corpus.readers.columns import HOW_TO_MAP
+from climate_pipeline.corpus.readers.audit_sheet import audit_rows, is_audit_sheet
+from climate_pipeline.corpus.readers.dates import is_date
 from climate_pipeline.corpus.readers.delimited import read_delimited
 from climate_pipeline.corpus.readers.grid import Grid
+from climate_pipeline.corpus.readers.json_layouts import json_layout, json_rows
 from climate_pipeline.corpus.readers.json_values import json_grid, looks_like_json
-from climate_pipeline.corpus.readers.labels import ANY_QUESTION, LabelReader
+from climate_pipeline.corpus.readers.names import HOW_TO_MAP
 from climate_pipeline.corpus.readers.parquet import read_parquet
-from climate_pipeline.corpus.readers.platforms import is_platform_json, read_platform_json
-from climate_pipeline.corpus.readers.post import Row
+from climate_pipeline.corpus.readers.post import FileReading, Request, Row
 from climate_pipeline.corpus.readers.sources import Source, sources
 from climate_pipeline.corpus.readers.table import TableReader
 from climate_pipeline.corpus.readers.workbook import read_workbook
@@ -29,7 +31,7 @@ MAX_TEXT = 100_000
 # Enough rows to call a file unreadable without reading all of it.
 _EARLY_VERDICT_ROWS = 10_000
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
-_JSON = {".json", ".jsonl", ".ndjson"}
+_JSON = {".json", ".jsonl", ".ndjson", ".js"}
 _DAMAGE = (
     EOFError, OSError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError,
     CalamineError, pa.ArrowInvalid,
@@ -42,12 +44,26 @@ def read_file(
     settings: FileSettings,
     platform: str | None = None,
     questions: Mapping[str, Question] = BUILT_IN,
+    *,
+    kept_columns: Sequence[str] = (),
+    report: Callable[[FileReading], None] = lambda reading: None,
+    max_lines: int | None = None,
 ) -> Iterator[Row]:
-    """Every row of the file. A file that is damaged or mostly unreadable raises an error."""
+    """Every row of the file. A file that is damaged or mostly unreadable raises an error.
+
+    `report` is told how each table in the file is understood.
+    """
+    readings: list[FileReading] = []
+
+    def note(reading: FileReading) -> None:
+        readings.append(reading)
+        report(reading)
+
+    request = Request(settings, platform, questions, kept_columns, note)
     total, rejected, first_problem = 0, 0, ""
     try:
-        for source in sources(path, name):
-            for row in _rows(source, settings, platform, questions):
+        for source in sources(path, name, max_lines):
+            for row in _rows(source, request):
                 if (post := row.post) and (
                     len(post.text or "") > MAX_TEXT
                     or (post.parent and len(post.parent.text or "") > MAX_TEXT)
@@ -62,8 +78,13 @@ def read_file(
                 yield row
     except _DAMAGE as error:
         raise PipelineError(f"{name} is cut short, damaged or locked: {error}") from error
-    if 2 * rejected > total or not total:
+    if 2 * rejected > total or not (total or any(reading.is_companion for reading in readings)):
         raise _unreadable(name, rejected, total, first_problem)
+
+
+def settings_for(name: str, files: Mapping[str, FileSettings]) -> FileSettings:
+    """The settings of the first pattern that fits a file's name within raw/."""
+    return next((files[key] for key in files if fnmatch(name, key)), FileSettings())
 
 
 def _unreadable(name: str, rejected: int, total: int, first_problem: str) -> PipelineError:
@@ -74,29 +95,49 @@ def _unreadable(name: str, rejected: int, total: int, first_problem: str) -> Pip
     )
 
 
-def _rows(
-    source: Source, settings: FileSettings, platform: str | None, questions: Mapping[str, Question]
-) -> Iterator[Row]:
-    stated = {field: name for field, name in settings.columns.items() if name}
-    if _is_json(source) and not stated and is_platform_json(source):
-        wants_labels = settings.columns.keys().isdisjoint([*questions, ANY_QUESTION])
-        labels = LabelReader(source.name, settings.labels, questions)
-        return read_platform_json(source, labels if wants_labels else None)
-    tables = [
-        TableReader(grid, settings, platform, questions) for grid in read_grids(source, stated)
-    ]
-    # A workbook's other sheets hold notes and codebooks.
-    readable = [table for table in tables if table.has_text or table.has_labels]
-    if tables and not readable and any(tables[0].grid.header):
-        columns = ", ".join(f"'{name[:40]}'" for name in tables[0].grid.header[:20])
-        raise PipelineError(
-            f"{source.name} holds no posts: none of its columns ({columns}) has a usual name "
-            f"for text. If one holds the text, say so with {HOW_TO_MAP.format('text', 'NAME')}."
+def _rows(source: Source, request: Request) -> Iterator[Row]:
+    stated = {field: name for field, name in request.settings.columns.items() if name}
+    if _is_json(source) and not stated and (layout := json_layout(source)):
+        return json_rows(source, layout, request)
+    return _table_rows(_grids(source, stated), request)
+
+
+def _table_rows(grids: list[Grid], request: Request) -> Iterator[Row]:
+    passed_over = []
+    for grid in grids:
+        if is_audit_sheet(grid, request):
+            yield from audit_rows(grid, request)
+        elif (table := TableReader(grid, request)).is_readable():
+            request.report(table.reading)
+            yield from table.rows()
+        else:
+            # A workbook's other sheets hold notes and codebooks.
+            request.report(FileReading(grid.name, "no posts or labels", columns=grid.own_names()))
+            passed_over.append(grid)
+    if grids and passed_over == grids:
+        if any(grids[0].header):
+            raise _no_text(grids[0])
+        broken = (cells for cells in grids[0].rows() if cells.problem)
+        yield from (Row(grids[0].name, cells.line, problem=cells.problem) for cells in broken)
+
+
+def _no_text(grid: Grid) -> PipelineError:
+    if any(
+        is_date(name, strictly=True) or "://" in name or len(name.split()) > 6
+        for name in grid.header
+    ):
+        return PipelineError(
+            f"{grid.name} has no header: its first row looks like a post. Add a row above it "
+            "that names the columns, such as id, date and text."
         )
-    return (row for table in readable or tables for row in table.rows() if readable or row.problem)
+    columns = ", ".join(f"'{name[:40]}'" for name in grid.header[:20])
+    return PipelineError(
+        f"{grid.name} holds no posts: none of its columns ({columns}) has a usual name "
+        f"for text. If one holds the text, say so with {HOW_TO_MAP.format('text', 'NAME')}."
+    )
 
 
-def read_grids(source: Source, stated: dict[str, str]) -> list[Grid]:
+def _grids(source: Source, stated: dict[str, str]) -> list[Grid]:
     if source.suffix == ".xlsx":
         return list(read_workbook(source, stated))
     if source.suffix == ".parquet":

@@ -1,17 +1,19 @@
 """Opens plain and compressed files alike, as bytes or as lines of text."""
 
 import bz2
+import codecs
 import gzip
 import io
+import json
 import lzma
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-import ftfy
 from backports import zstd
 
 from climate_pipeline.errors import PipelineError
@@ -19,7 +21,6 @@ from climate_pipeline.runtime.progress import Progress
 
 MAX_LINE = 32_000_000
 MAX_DOCUMENT = 256_000_000
-_HEAD_BYTES = 8_000_000
 _BUFFER_BYTES = 2**18
 # Reddit's dumps are compressed with a window of 2 GB, which zstd refuses unless told.
 _LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
@@ -31,6 +32,16 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
 }
 _NOT_DATA_SUFFIXES = {".md", ".part", ".partial", ".crdownload", ".tmp"}
 _NOT_DATA_NAMES = {"thumbs.db", "desktop.ini", "readme", "readme.txt", "license", "license.txt"}
+# academictwitteR notes its search in a file of this name.
+_NOT_DATA_NAMES.add("query")
+
+
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# A byte that is no UTF-8 is read as cp1252. So are files in cp1252, and files that mix the two.
+codecs.register_error("as_cp1252", _as_cp1252)
 
 
 @dataclass
@@ -38,21 +49,18 @@ class Source:
     name: str
     suffix: str
     open: Callable[[], IO[bytes]]
-
-    @cached_property
-    def encoding(self) -> str:
-        with self.open() as stream:
-            head = stream.read(_HEAD_BYTES) + stream.readline(MAX_LINE)
-        # A line of UTF-16 ends one byte after its newline.
-        return ftfy.guess_bytes(head + b"\0" * (len(head) % 2))[1].removesuffix("-variants")
+    max_lines: int | None = None
 
     def text(self) -> IO[str]:
-        encoding = self.encoding.replace("utf-8", "utf-8-sig")
-        return io.TextIOWrapper(self.open(), encoding, errors="surrogateescape")
+        return _decoded(self.open())
+
+    def whole_text(self) -> str:
+        return _decoded(io.BufferedReader(io.BytesIO(self.whole()))).read()
 
     def lines(self) -> Iterator[str]:
         with self.text() as text:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+            lines = iter(partial(text.readline, MAX_LINE + 1), "")
+            for number, line in enumerate(islice(lines, self.max_lines), 1):
                 if len(line) > MAX_LINE:
                     raise PipelineError(
                         f"{self.name}, line {number}: longer than {MAX_LINE:,} characters. "
@@ -71,6 +79,10 @@ class Source:
         return content
 
 
+def _decoded(stream: Any) -> IO[str]:
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "as_cp1252")
+
+
 def is_data(path: PurePosixPath | Path) -> bool:
     """False for notes, unfinished downloads, and what systems and editors leave behind."""
     return not (
@@ -80,10 +92,10 @@ def is_data(path: PurePosixPath | Path) -> bool:
     )
 
 
-def sources(path: Path, name: str) -> Iterator[Source]:
+def sources(path: Path, name: str, max_lines: int | None = None) -> Iterator[Source]:
     """The file, or each file in a zip archive."""
     if path.suffix.lower() != ".zip":
-        yield _decompressed(name, PurePosixPath(path.name), partial(_opened, path))
+        yield _decompressed(name, PurePosixPath(path.name), partial(_opened, path), max_lines)
         return
     with _opened(path) as file, zipfile.ZipFile(file) as archive:
         for member in sorted(archive.namelist()):
@@ -91,7 +103,7 @@ def sources(path: Path, name: str) -> Iterator[Source]:
                 if archive.getinfo(member).flag_bits & 1:
                     raise PipelineError(f"{name} has a password. Unpack it first.")
                 opener = partial(archive.open, member)
-                yield _decompressed(f"{name}/{member}", PurePosixPath(member), opener)
+                yield _decompressed(f"{name}/{member}", PurePosixPath(member), opener, max_lines)
 
 
 class _Watched(io.FileIO):
@@ -111,7 +123,11 @@ def _opened(path: Path) -> IO[bytes]:
     return io.BufferedReader(_Watched(path), _BUFFER_BYTES)
 
 
-def _decompressed(name: str, path: PurePosixPath, opener: Callable[[], Any]) -> Source:
+def _decompressed(
+    name: str, path: PurePosixPath, opener: Callable[[], Any], max_lines: int | None
+) -> Source:
     if decompress := _DECOMPRESSORS.get(path.suffix.lower()):
-        return Source(name, path.with_suffix("").suffix.lower(), lambda: decompress(opener()))
-    return Source(name, path.suffix.lower(), opener)
+        return Source(
+            name, path.with_suffix("").suffix.lower(), lambda: decompress(opener()), max_lines
+        )
+    return Source(name, path.suffix.lower(), opener, max_lines)

@@ -2,162 +2,207 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
+from climate_pipeline.corpus.platforms import PLATFORMS, REDDIT, UNSORTED
 from climate_pipeline.corpus.readers import reddit
-from climate_pipeline.corpus.readers.columns import HOW_TO_MAP, find_columns, plain
-from climate_pipeline.corpus.readers.dates import needs_order, parse_time, possible_orders
-from climate_pipeline.corpus.readers.grid import Cells, Grid
-from climate_pipeline.corpus.readers.labels import ANY_QUESTION, MISSING, LabelReader
-from climate_pipeline.corpus.readers.post import Post, Row, Unreadable
+from climate_pipeline.corpus.readers.columns import find_columns
+from climate_pipeline.corpus.readers.dates import DateReader
+from climate_pipeline.corpus.readers.grid import Grid
+from climate_pipeline.corpus.readers.ids import Link, is_float, parse_link, plain_id, spelled_like
+from climate_pipeline.corpus.readers.labels import LabelReader
+from climate_pipeline.corpus.readers.layouts import Fields, layout_of
+from climate_pipeline.corpus.readers.names import HOW_TO_MAP, is_about_comments, plain
+from climate_pipeline.corpus.readers.post import (
+    LABELS_ONLY,
+    FileReading,
+    Post,
+    Request,
+    Row,
+    Unreadable,
+)
+from climate_pipeline.corpus.readers.values import NO_VALUE, identifies, is_json
 from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.questions import Question
-from climate_pipeline.settings import FileSettings
 
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?e\+\d+", re.IGNORECASE)
-# A spreadsheet keeps 15 digits and turns the rest into zeros.
-_ZEROED_ID = re.compile(r"\d{15}0+")
-_NAMES_A_PERSON = re.compile(r"author|user|screenname|handle|mention|^name$|displayname|fullname")
-_AUDIT_KEY = re.compile("k[0-9a-f]{16}")
-_NO_VALUE = MISSING | {"none"}
-_NO = _NO_VALUE | {"0", "false", "no", "n", "f", "falsch", "faux"}
+_SAMPLE_ROWS = 1000
+_NO = NO_VALUE | {"0", "false", "no", "n", "f", "falsch", "faux"}
+_NO_LINK = Link()
+# How PRAW scripts and Reddit's feeds fill in the title of a comment.
+_COMMENT_TITLE = re.compile(r"Comment$|/?u/\S+ on ")
 
 
 class TableReader:
-    def __init__(
-        self,
-        grid: Grid,
-        settings: FileSettings,
-        platform: str | None,
-        questions: Mapping[str, Question],
-    ) -> None:
-        self.grid, self.settings = grid, settings
-        self.labels = LabelReader(grid.name, settings.labels, questions)
-        stated = settings.columns
-        self.is_audit = "audit_key" not in stated and "auditkey" in map(plain, grid.header)
-        # The pipeline wrote an audit sheet's header, whatever the other files call their columns.
+    def __init__(self, grid: Grid, request: Request) -> None:
+        self.grid, settings = grid, request.settings
+        self.sample = [row.values for row in islice(grid.rows(), _SAMPLE_ROWS) if not row.problem]
+        self.layout = layout_of(grid.header, self.sample)
         self.columns = find_columns(
-            grid.header, {} if self.is_audit else stated, grid.name, questions
+            grid.header, settings.columns, grid.name, request.questions, self.sample
         )
+        self.sampled = list(map(self._fields, self.sample))
         self.has_text = not self.columns.keys().isdisjoint({"text", "title", "selftext"})
         self.is_pairs = "parent_text" in self.columns
-        has_key = "id" in self.columns
-        self.has_labels = self.is_audit or (has_key and bool(self._label_fields))
-        looks_like_reddit = self.is_pairs or self.columns.keys() & {"community", "selftext"}
-        likely_platform = "reddit" if looks_like_reddit else "x"
-        self.platform = platform or (likely_platform if self.has_text else None)
-        self.names = _distinct(grid.header)
-        self.extra = [
-            position
-            for position, name in enumerate(grid.header)
-            if position not in self.columns.values()
-            and name.strip()
-            and not _NAMES_A_PERSON.search(plain(name))
-        ]
-        self.is_twarc = any(name.startswith("referenced_tweets.") for name in grid.header)
+        self.labels = LabelReader(grid.name, settings.labels, request.questions)
+        self.label_fields = self.labels.fields(self.columns, self._column, self.is_pairs)
+        self.dates = DateReader(grid.name, settings.date_order, lambda: self._column("time"))
+        self.links_identify = identifies(self._sampled("link"), self._sampled("text"))
+        self.platform = request.platform or self.layout.platform or self._likely_platform()
+        self.has_submissions = bool(self.platform and PLATFORMS[self.platform].has_submissions)
+        self.names = grid.own_names()
+        people = {self.columns.get(field) for field in ("author", "handle", "parent_author")}
+        self.kept = {
+            name: at
+            for name in request.kept_columns
+            for at, heading in reversed(list(enumerate(grid.header)))
+            if plain(heading) == plain(name) and at not in people
+        }
+        self.reading = self._reading()
+
+    def is_readable(self) -> bool:
+        """Whether it holds posts, or labels that can be joined to posts by id."""
+        return self.has_text or (
+            "id" in self.columns
+            and any(
+                self.labels.are_meant(name, field, self._column(field))
+                for name, field in self.label_fields.items()
+            )
+        )
 
     def rows(self) -> Iterator[Row]:
-        width = len(self.grid.header)
         for cells in self.grid.rows():
-            row = Row(self.grid.name, cells.line)
-            values = cells.values + [""] * (width - len(cells.values))
-            if surplus := "".join(values[width:]).strip():
-                values[width - 1] = ",".join(values[width - 1 :])
+            values, problem = self.grid.fitted(cells)
+            row = Row(self.grid.name, cells.line, None, problem)
             row.cells = dict(zip(self.names, values, strict=False))
             try:
-                self._check(cells, bool(surplus))
-                row.post = self._post(values, cells.line)
-            except Unreadable as problem:
-                row.problem = str(problem)
+                row.post = None if problem else self._post(values, cells.line)
+            except Unreadable as unreadable:
+                row.problem = str(unreadable)
             yield row
 
-    def _check(self, cells: Cells, has_surplus: bool) -> None:
-        if cells.problem:
-            raise Unreadable(cells.problem)
-        if has_surplus:
-            raise Unreadable(f"{len(cells.values)} cells under {len(self.grid.header)} headings")
-        if cells.values == self.grid.header and len(cells.values) > 1:
-            raise Unreadable("repeats the header")
-        try:
-            "".join(cells.values).encode()
-        except UnicodeEncodeError:
-            raise Unreadable("not in the encoding of the rest of the file") from None
+    def _fields(self, values: list[str]) -> Fields:
+        raw = {field: values[at] if at < len(values) else "" for field, at in self.columns.items()}
+        if self.layout.mend:
+            self.layout.mend(raw)
+        return raw
 
     def _post(self, values: list[str], line: int) -> Post:
-        raw = {field: values[position] for field, position in self.columns.items()}
+        raw = self._fields(values)
         cell = {
             field: value.strip()
             for field, value in raw.items()
-            if value.strip().lower() not in _NO_VALUE
+            if value.strip().lower() not in NO_VALUE
         }
-        text = raw.get("text", "")
-        is_submission = not text.strip() and ("selftext" in raw or "text" not in raw)
-        if is_submission:
-            text = reddit.submission_text(raw.get("title", ""), raw.get("selftext", ""))
+        link = ("link" in cell and parse_link(cell["link"])) or _NO_LINK
+        own = parse_link(cell["id"]) if "/" in cell.get("id", "") else None
+        own = own or (link if self.links_identify else _NO_LINK)
+        text, title = raw.get("text", ""), cell.get("title")
+        if is_json(text):
+            raise Unreadable("the text is JSON, not a post")
+        if is_submission := self._is_submission(raw):
+            text = reddit.submission_text(raw.get("title", ""), raw.get("selftext") or text)
+        community = cell.get("community", "").removeprefix("/").removeprefix("r/")
         post = Post(
-            (text.replace("\\n", "\n") if self.is_twarc else text) if self.has_text else None,
+            text if self.has_text else None,
             self.platform,
-            thread_title=cell.get("thread_title") or cell.get("title"),
-            community=cell.get("community", "").removeprefix("/").removeprefix("r/") or None,
-            author=cell.get("author"),
-            time=self._time(cell.get("time"), line),
+            thread_title=cell.get("thread_title") or (title if title != "Comment" else None),
+            community=community or link.community or own.community,
+            author=cell.get("author") or own.author,
+            handle=cell.get("handle") or own.author,
+            is_notice=cell.get("distinguished") in reddit.OFFICIAL,
+            time=self.dates.read(cell.get("time"), line),
             language=cell.get("language"),
             is_retweet=cell.get("retweet", "").lower() not in _NO,
             target=self._target(cell.get("target"), line),
             votes=_votes(cell.get("votes")),
             provenance=cell.get("provenance"),
-            extra={self.names[at]: values[at] for at in self.extra if values[at]} or None,
+            extra={name: values[at] for name, at in self.kept.items() if values[at]} or None,
         )
-        self._link(post, cell, is_submission and self.has_text)
+        self._set_ids(post, cell, own.id, own.thread or link.thread, is_submission)
+        post.is_distinct = bool(post.author and post.time and (post.ref or "parent_time" in raw))
         if self.is_pairs:
-            post.parent = Post(
-                raw["parent_text"],
-                self.platform,
-                id=post.parent_ref and reddit.bare_id(post.parent_ref),
-                ref=post.parent_ref,
-                thread=post.thread,
-                thread_title=post.thread_title,
-                community=post.community,
-                author=cell.get("parent_author"),
-                language=post.language,
-            )
-        given = {name: raw[field] for name, field in self._label_fields.items()}
-        post.labels = self.labels.read(given, line)
-        if self.is_audit:
-            post.is_audit, post.id = True, cell.get("audit_key", "").lstrip("'").lower()
-            post.extra = dict(zip(self.names, values, strict=False))
-            if not _AUDIT_KEY.fullmatch(post.id):
-                raise Unreadable("its audit_key is missing or was changed")
+            post.parent = self._parent(post, raw["parent_text"], cell, line)
+        if self.label_fields:
+            given = {name: raw[field] for name, field in self.label_fields.items()}
+            post.labels = self.labels.read(given, line)
         return post
 
-    def _link(self, post: Post, cell: dict[str, str], is_submission: bool) -> None:
-        id, parent, thread = (
-            cell.get(field, "").lstrip("'").removesuffix(".0") or None
-            for field in ("id", "parent_id", "thread")
+    def _parent(self, reply: Post, text: str, cell: Fields, line: int) -> Post:
+        author = cell.get("parent_author")
+        time = self.dates.read(cell.get("parent_time"), line) if "time" in self.columns else None
+        return Post(
+            text,
+            self.platform,
+            id=reply.parent_ref and reddit.bare_id(reply.parent_ref),
+            ref=reply.parent_ref,
+            is_distinct=bool(author and time),
+            thread=reply.thread,
+            thread_title=reply.thread_title,
+            community=reply.community,
+            author=author,
+            time=time,
+            language=reply.language,
         )
+
+    def _is_submission(self, raw: Fields) -> bool:
+        """Whether the row's title is part of its text, and not the title of its thread."""
+        if "text" not in self.columns:
+            return self.has_text
+        if "selftext" in self.columns and not raw["text"].strip():
+            return True
+        return self.has_submissions and self._titles_are_own and _may_start_thread(raw)
+
+    @cached_property
+    def _titles_are_own(self) -> bool:
+        if self.is_pairs or "selftext" in self.columns or "title" not in self.columns:
+            return False
+        names = [self.grid.header[self.columns[key]] for key in {"text", "id"} & set(self.columns)]
+        rows = list(filter(_may_start_thread, self.sampled))
+        return (
+            bool(rows)
+            and not any(map(is_about_comments, names))
+            and identifies([row["title"] for row in rows], [row.get("text", "") for row in rows])
+        )
+
+    def _set_ids(
+        self,
+        post: Post,
+        cell: Fields,
+        linked_id: str | None,
+        linked_thread: str | None,
+        is_submission: bool,
+    ) -> None:
+        id, parent, thread = (plain_id(cell.get(key, "")) for key in ("id", "parent_id", "thread"))
+        thread = linked_thread if thread is None or is_float(thread) else thread
+        if id is None or is_float(id):
+            id = linked_id or (is_submission and self.has_submissions and thread) or id
         post.id = id and reddit.bare_id(id)
-        id, parent, thread = (
-            None if value is None or _ROUNDED_ID.fullmatch(value) else value
-            for value in (id, parent, thread)
-        )
+        id = None if id and is_float(id) else id
+        if parent and is_float(parent):
+            parent = self._ids_by_float.get(float(parent.replace(",", ".")))
+            self.reading.lost_parents += parent is None
+        parent = spelled_like(parent, id) if parent and id else parent
         post.thread = thread and reddit.bare_id(thread)
-        if self.platform == "reddit":
-            post.thread = post.id if is_submission and id else post.thread
+        if self.has_submissions:
+            if is_submission and id:
+                post.thread = post.id
+            elif "parent_id" in self.columns and not self.is_pairs:
+                parent = reddit.parent_in_table(parent, post.id, thread)
             id, parent = reddit.reference(id, post.thread), reddit.reference(parent, post.thread)
         post.ref, post.parent_ref = id, parent
 
-    def _time(self, value: str | None, line: int) -> int | None:
-        if value is None or not needs_order(value):
-            return parse_time(value)
-        if len(self._day_first) != 1:
-            doubt = "could be day-first or month-first" if self._day_first else "mix two orders"
-            raise PipelineError(
-                f"{self.grid.name}, row {line}: dates such as '{value}' {doubt}. Set "
-                'date_order = "day-first" or "month-first" under [files] in study.toml.'
-            )
-        return parse_time(value, *self._day_first)
+    @cached_property
+    def _ids_by_float(self) -> dict[float, str | None]:
+        """pandas makes floats of a column of ids with gaps. Most still fit just one row's id."""
+        parents = (cell.strip() for cell in self._column("parent_id"))
+        wanted = {float(cell.replace(",", ".")) for cell in parents if is_float(cell)}
+        ids: dict[float, str | None] = {}
+        for id in filter(None, map(plain_id, map(str.strip, self._column("id")))):
+            if id.isdecimal() and float(id) in wanted:
+                ids[float(id)] = id if ids.get(float(id), id) == id else None
+        return ids
 
     def _target(self, value: str | None, line: int) -> str | None:
         if value and not is_statement(value):
@@ -167,28 +212,49 @@ class TableReader:
             )
         return value
 
-    @cached_property
-    def _day_first(self) -> set[bool]:
-        if self.settings.date_order:
-            return {self.settings.date_order == "day-first"}
-        return possible_orders(self._column("time"))
+    def _likely_platform(self) -> str | None:
+        if not self.has_text:
+            return None
+        links = filter(None, map(parse_link, self._sampled("link") + self._sampled("id")))
+        for platform, _ in Counter(link.platform for link in links).most_common(1):
+            return platform
+        signs = self.columns.keys() & {"community", "selftext", "parent_text"}
+        return REDDIT.name if signs or self._titles_are_own else UNSORTED.name
 
-    @cached_property
-    def _label_fields(self) -> dict[str, str]:
-        """For each question, the field that holds its labels."""
-        named = {name: name for name in self.labels.questions if name in self.columns}
-        if ANY_QUESTION not in self.columns:
-            return named
-        suggested = self.labels.question_of(self._column(ANY_QUESTION), self.is_pairs)
-        return {suggested: ANY_QUESTION} | named
+    def _reading(self) -> FileReading:
+        header, label_fields = self.grid.header, self.label_fields
+        names = {field: header[at] for field, at in self.columns.items()}
+        return FileReading(
+            self.grid.name,
+            self.layout.name if self.has_text else LABELS_ONLY,
+            self.platform,
+            {field: name for field, name in names.items() if not self.labels.is_field(field)},
+            [
+                name
+                for name in self.names
+                if name.strip() and plain(name) not in map(plain, self.kept)
+            ],
+            {question: names[field] for question, field in label_fields.items()},
+            self.labels.found,
+        )
+
+    def _sampled(self, field: str) -> list[str]:
+        return [row.get(field, "") for row in self.sampled]
 
     def _column(self, field: str) -> Iterator[str]:
-        position = self.columns[field]
-        return (row.values[position] for row in self.grid.rows() if len(row.values) > position)
+        """A pass over the whole file."""
+        rows = (row for row in self.grid.rows() if not row.problem)
+        return (self._fields(row.values).get(field, "") for row in rows)
 
 
-def may_be_rounded(id: str) -> bool:
-    return bool(_ZEROED_ID.fullmatch(id) or _ROUNDED_ID.fullmatch(id))
+def _may_start_thread(row: Fields) -> bool:
+    id, parent, thread, title = (
+        "" if (cell := row.get(key, "").strip()).lower() in NO_VALUE else cell
+        for key in ("id", "parent_id", "thread", "title")
+    )
+    is_first = not parent and (not id or reddit.bare_id(thread) in ("", reddit.bare_id(id)))
+    is_copy = bool(title) and row.get("text", "").startswith(title.rstrip(".…"))
+    return is_first and bool(title) and not is_copy and not _COMMENT_TITLE.match(title)
 
 
 def _votes(value: str | None) -> float | None:
@@ -201,12 +267,3 @@ def _votes(value: str | None) -> float | None:
     if not 0 < share <= 1:
         raise Unreadable(f"'{value[:60]}' is not a share of votes between 0 and 1")
     return share
-
-
-def _distinct(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        distinct.append(f"{name}.{seen[name]}" if seen[name] else name)
-        seen[name] += 1
-    return distinct

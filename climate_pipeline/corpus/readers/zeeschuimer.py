@@ -1,25 +1,28 @@
-"""Zeeschuimer's captures of X, which wrap the fields of API v1.1."""
+"""Zeeschuimer's captures of X, and 4CAT's export of them. They wrap the fields of API v1.1."""
 
 from collections.abc import Iterator
 
 from climate_pipeline.corpus.readers import twitter_v1
-from climate_pipeline.corpus.readers.json_values import Json
+from climate_pipeline.corpus.readers.json_values import Json, at
 from climate_pipeline.corpus.readers.post import Post
 
 
 def recognises(value: Json) -> bool:
-    return isinstance(value.get("data"), dict) and "legacy" in _unwrapped(value["data"])
+    return isinstance(at(_unwrapped(value.get("data", value)), "legacy"), dict)
 
 
 def posts(value: Json) -> Iterator[Post]:
-    tweet = _unwrapped(value["data"])
-    original = _unwrapped(tweet["legacy"].get("retweeted_status_result", {}).get("result", {}))
+    tweet = _unwrapped(value.get("data", value))
+    legacy = tweet["legacy"]
+    original = _unwrapped(at(legacy, "retweeted_status_result", "result") or {})
     whole = original if "legacy" in original else tweet
-    note = whole.get("note_tweet", {}).get("note_tweet_results", {}).get("result", {})
-    text = note.get("text") or whole["legacy"]["full_text"]
-    fields = tweet["legacy"] | {"id_str": tweet["rest_id"]}
-    yield twitter_v1.tweet(fields, text, is_retweet=bool(original))
+    text = at(whole, "note_tweet", "note_tweet_results", "result", "text")
+    fields = legacy | {"id_str": tweet.get("rest_id") or legacy["id_str"]}
+    post = twitter_v1.tweet(fields, text or whole["legacy"]["full_text"], bool(original))
+    user = at(tweet, "core", "user_results", "result")
+    post.handle = at(user, "legacy", "screen_name") or at(user, "core", "screen_name")
+    yield post
 
 
 def _unwrapped(tweet: Json) -> Json:
-    return tweet.get("tweet", tweet)
+    return at(tweet, "tweet") or tweet
