@@ -12,7 +12,7 @@ from climate_pipeline.assets.graph import Graph
 from climate_pipeline.assets.jobs import left_out
 from climate_pipeline.assets.metadata import column_schema, dagster_metadata
 from climate_pipeline.assets.stage import Stage
-from climate_pipeline.errors import USER_ERRORS, PipelineError
+from climate_pipeline.errors import USER_ERRORS, PipelineError, is_full_disk, plain_message
 from climate_pipeline.runtime.files import value_digest
 from climate_pipeline.runtime.progress import following
 
@@ -45,8 +45,13 @@ def as_asset(graph: Graph, name: str, version: int, url: str | None) -> dg.Asset
         try:
             with following(context.log.info):
                 yield from _materialize(context, graph, name, version)
-        except USER_ERRORS as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
+        except Exception as error:
+            # DuckDB wraps an interrupt in an error of its own, after which the run would go on.
+            if isinstance(error.__cause__, KeyboardInterrupt | dg.DagsterExecutionInterruptedError):
+                raise error.__cause__ from None
+            if isinstance(error, USER_ERRORS) or is_full_disk(error):
+                raise dg.Failure(plain_message(error), allow_retries=False) from None
+            raise
 
     return asset
 

@@ -102,8 +102,8 @@ def test_ctrl_c_gets_one_plain_line(trained):
     run = start_run(trained)
     next(line for line in run.stderr if "epoch" in line)
     run.send_signal(signal.SIGINT)
-    (line,) = [line for line in run.communicate()[1].splitlines() if "epoch" not in line]
-    assert run.returncode and "Error" not in line
+    lines = [line for line in run.communicate()[1].splitlines() if "epoch" not in line]
+    assert run.returncode and lines == ["Stopped before the end."]
 
 
 @pytest.mark.parametrize(
