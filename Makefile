@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run ui test test-browser test-ray lint docs models
+.PHONY: run ui test test-browser test-ray test-llm lint docs models
 
 run: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline run data
@@ -18,6 +18,9 @@ test-browser: $(INSTALLED)
 
 test-ray: $(INSTALLED)
 	$(BIN)/pytest -m ray climate_pipeline_tests/test_cluster.py
+
+test-llm: $(INSTALLED)
+	$(BIN)/pytest -m llm climate_pipeline_tests/llm
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ from climate_pipeline.assets.graph import Graph
 from climate_pipeline.assets.jobs import jobs
 from climate_pipeline.assets.materialize import as_asset
 from climate_pipeline.assets.notice import notice
+from climate_pipeline.assets.question_names import refuse_taken_names
 from climate_pipeline.assets.resources import StudyResource, TrainingResource
 from climate_pipeline.assets.stage import EXPERIMENTS, Stage
 from climate_pipeline.errors import USER_ERRORS, PipelineError
@@ -46,12 +47,14 @@ def study_stages(settings: Settings) -> list[Stage]:
     if not settings.experiments.enabled:
         names.remove(EXPERIMENTS)
     modules = [import_module(f"{assets.__name__}.{name}") for name in names]
-    return [
+    stages = [
         stage
         for module in modules
         if hasattr(module, "stages")
         for stage in module.stages(settings)
     ]
+    refuse_taken_names(settings, stages)
+    return stages
 
 
 def study_graph(study: Study, settings: Settings | None = None) -> Graph:

@@ -13,14 +13,14 @@ from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
 from climate_pipeline.corpus.repair import repair
 from climate_pipeline.corpus.text import is_statement
-from climate_pipeline.errors import PipelineError, suggestion
+from climate_pipeline.errors import PipelineError
+from climate_pipeline.evaluation.stored import StoredModels, files_behind
 from climate_pipeline.models.labelling import ModelLabeller, label_in_shards, label_rows
-from climate_pipeline.models.model import load_model, shipped_model
-from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.files import files_in
 from climate_pipeline.settings import Compute
+
+_TARGETLESS = {"sims": "SIMS", "regression": "A regression"}
 
 
 def score(
@@ -39,11 +39,11 @@ def score(
     `posts` is a DataFrame, a list of texts, or for agreement a list of (parent, reply).
     `task` is topic, stance, claim, agreement, or a question that `model` answers.
     `target` overrides a `target` column; without either, stance is towards climate change.
-    `model` is a folder from a study's output/models/. `columns` maps a field, such as `text`,
-    to a column with an unusual name. `ray_address` has a Ray cluster do the work.
+    `model` is a study's folder, or a folder from its output/models/. `columns` maps a field, such
+    as `text`, to a column with an unusual name. `ray_address` has a Ray cluster do the work.
     """
     folder = Path(model).resolve() if model else None
-    saved_at = tuple(file.stat().st_mtime_ns for file in files_in(folder)) if folder else ()
+    saved_at = tuple(file.stat().st_mtime_ns for file in files_behind(folder)) if folder else ()
     labeller = _labeller(task, folder, device, ray_address, saved_at)
     question, runtime = labeller.question, labeller.predictor.runtime
     table = posts if isinstance(posts, pd.DataFrame) else _as_table(posts, question)
@@ -54,17 +54,8 @@ def score(
 
 
 def labeller_for(task: str, folder: Path | None, runtime: Runtime) -> ModelLabeller:
-    """The model in `folder`, or else the shipped one, asked its question of this name."""
-    if not folder and task not in BUILT_IN:
-        raise PipelineError(
-            f"There is no task '{task}'. {suggestion(task, BUILT_IN)} "
-            "A study's own question needs --model."
-        )
-    model = load_model(folder.resolve()) if folder else shipped_model(BUILT_IN[task])
-    questions = {own.name: own for own in model.description.questions if own.about != "mentions"}
-    if task not in questions:
-        raise PipelineError(f"The model in {folder} labels {', '.join(questions)}, not {task}.")
-    return ModelLabeller(Predictor(model, runtime), questions[task])
+    """Who answers `task`: a study's chosen model, the model in `folder`, or the shipped one."""
+    return StoredModels(folder, runtime).labeller(task)
 
 
 @lru_cache(maxsize=2)
@@ -85,16 +76,23 @@ def score_rows(
     if languages:
         rows = rows.assign(language=languages_of(rows[question.text_columns[-1]], rows["language"]))
     if question.target:
-        rows = rows.assign(target=target or rows["target"].fillna(question.target))
+        # As in a study, a file's `target` column cannot change what an own question is about.
+        stated = rows["target"].fillna(question.target)
+        rows = rows.assign(
+            target=target or (stated if question.name in BUILT_IN else question.target)
+        )
         others = set(rows["target"].str.casefold()) - {question.target.casefold()}
-        if others and labeller.predictor.model.description.kind == "sims":
-            raise PipelineError(f"SIMS reads no target: it knows only '{question.target}'.")
-    applies = pd.Series(True, rows.index)
+        if others and (kind := _TARGETLESS.get(labeller.predictor.model.description.kind)):
+            raise PipelineError(f"{kind} reads no target: it knows only '{question.target}'.")
+    return _labels(rows, labeller, languages)
+
+
+def _labels(rows: pd.DataFrame, labeller: ModelLabeller, languages: Sequence[str]) -> pd.DataFrame:
+    question, applies = labeller.question, pd.Series(True, rows.index)
     for condition in labeller.conditions:
         other = condition.question
         texts = rows.assign(text=rows[question.text_columns[-1]], target=other.target)
-        answers = label_rows(texts, other, condition, languages)[other.name]
-        applies &= answers == question.only[other.name]
+        applies &= _labels(texts, condition, languages)[other.name] == question.only[other.name]
     return label_rows(rows.assign(applies=applies), question, labeller, languages)
 
 

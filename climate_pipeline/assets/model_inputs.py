@@ -39,9 +39,10 @@ def pair_entities(
     ner: Ner,
     entities: Entities,
     query_hashtags: list[str],
+    must_train: bool,
 ) -> Rows:
     """One row per entity in ClimateSent-GAT's own list, which comes from its training pairs."""
-    require_training(agreement_examples)
+    require_training(agreement_examples, must_train)
     pairs = pd.read_parquet(agreement_examples).query("split == 'train'")
     texts = (text for pair in text_pairs(pairs, AGREEMENT, query_hashtags) for text in pair)
     names = count_names(texts, ner, step.runtime)
@@ -68,9 +69,10 @@ def reply_graph(
     sentiment: Sentiment,
     query_hashtags: list[str],
     compute: Compute,
+    must_train: bool,
 ) -> None:
     """A node per comment, with embedding and entity sentiment, and an edge per labelled pair."""
-    require_training(agreement_examples)
+    require_training(agreement_examples, must_train)
     pairs, runtime = pd.read_parquet(agreement_examples), step.runtime
     recipe = GraphSettings(
         sentence_model=runtime.pretrained(sentences.model).name,
@@ -84,9 +86,9 @@ def reply_graph(
 
 
 @stage(_GROUP, AFFECT_EXAMPLES, version="1")
-def affect_examples(stance_examples: Path, emotion_labels: Path) -> Rows:
+def affect_examples(stance_examples: Path, emotion_labels: Path, must_train: bool) -> Rows:
     """One row per stance example, with the emotion labels that SIMS learns beside it."""
-    require_training(stance_examples)
+    require_training(stance_examples, must_train)
     sql = """
         FROM read_parquet($examples) example JOIN read_parquet($emotions) emotion USING (uid)
         ORDER BY uid, target
@@ -114,9 +116,10 @@ def token_embeddings(
     emotions: Emotions,
     query_hashtags: list[str],
     compute: Compute,
+    must_train: bool,
 ) -> None:
     """A vector per token of each stance example and of its affect words, unpadded, in 16 bits."""
-    require_training(affect_examples)
+    require_training(affect_examples, must_train)
     rows = pd.read_parquet(affect_examples)
     texts = [text for text, _ in text_pairs(rows, STANCE, query_hashtags)]
     embedder = TokenEmbedder(tokens, emotions.preprocessing, step.runtime)

@@ -8,26 +8,51 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
+from climate_pipeline.evaluation.breakdown import provenance
+from climate_pipeline.evaluation.card import write_card
+from climate_pipeline.evaluation.choice import REGRESSION, STUDENT, why_training_is_idle
+from climate_pipeline.features.sentences import SentenceEmbedder
+from climate_pipeline.models import regression
 from climate_pipeline.models.job import Outcome, too_few_labels
+from climate_pipeline.models.label_numbers import validation_score
 from climate_pipeline.models.model import model_files, starting_folder
 from climate_pipeline.models.schemas import HELD_OUT, HELD_OUT_FILE
-from climate_pipeline.questions import AGREEMENT, Question
+from climate_pipeline.questions import AGREEMENT, BUILT_IN, Question
 from climate_pipeline.runtime.files import write_json
-from climate_pipeline.settings import Compute, Encoder, Gat, Settings, Sims
+from climate_pipeline.runtime.parquet import write_table
+from climate_pipeline.schemas import OWN_CORPUS
+from climate_pipeline.settings import Compute, Encoder, Gat, Sentences, Settings, Sims
 from climate_pipeline.study import Study
 
 OUTCOME_FILE = "outcome.json"
 
+_CROSS_VALIDATED = "Fitted on the training and validation rows, whose scores are cross-validated"
 
-def require_training(examples: Path) -> None:
-    """Leaves a model, or what only it would read, empty if it cannot be trained."""
-    rows = pd.read_parquet(examples, columns=["split", "label"])
+
+def examples_for(question: Question, settings: Settings) -> str:
+    """The asset that a question's models learn from and are chosen on."""
+    return f"{question.name}{'_llm' * settings.llm.answers(question)}_examples"
+
+
+def require_training(examples: Path, must_train: bool = True) -> None:
+    """Leaves a model, or what only it would read, empty if it cannot be trained or chosen."""
+    rows = pd.read_parquet(examples, columns=["corpus", "split", "label"])
     if reason := "there are no labels" if rows.empty else too_few_labels(rows):
+        raise NotApplicable(reason)
+    if not must_train and (reason := why_training_is_idle(rows)):
         raise NotApplicable(reason)
 
 
-def train(step: Step, examples: Path, settings: dict[str, Any], **job: Any) -> None:
-    require_training(examples)
+def own_rows(examples: pd.DataFrame, question: Question) -> pd.Series:
+    """Whether each is from the study's own files, and labelled for the question's own target."""
+    is_of_target = examples["target"].str.casefold() == question.target.casefold()
+    return is_of_target & (examples["corpus"] == OWN_CORPUS)
+
+
+def train(
+    step: Step, examples: Path, settings: dict[str, Any], must_train: bool = True, **job: Any
+) -> None:
+    require_training(examples, must_train)
     outcome: Outcome = step.train(
         name=step.name,
         examples=examples,
@@ -76,10 +101,11 @@ def climatesent_gat(
     query_hashtags: list[str],
     seed: int,
     compute: Compute,
+    must_train: bool,
 ) -> None:
     """ClimateSent-GAT: does a reply agree? One model per corpus."""
     job = {"question": AGREEMENT, "network_inputs": reply_graph, "query_hashtags": query_hashtags}
-    train(step, agreement_examples, gat.model_dump(), trainer="gat", **job)
+    train(step, agreement_examples, gat.model_dump(), must_train, trainer="gat", **job)
 
 
 @_model(reads={"question": "asked.stance"})
@@ -92,18 +118,73 @@ def sims(
     query_hashtags: list[str],
     seed: int,
     compute: Compute,
+    must_train: bool,
 ) -> None:
     """SIMS: does a post believe or deny? Emotions are its side tasks. One per corpus and target."""
-    job = {"network_inputs": token_embeddings, "query_hashtags": query_hashtags}
-    train(step, affect_examples, sims.model_dump(), trainer="sims", question=question, **job)
+    job = {
+        "question": question,
+        "network_inputs": token_embeddings,
+        "query_hashtags": query_hashtags,
+    }
+    train(step, affect_examples, sims.model_dump(), must_train, trainer="sims", **job)
+
+
+def _stem(question: Question, settings: Settings) -> str:
+    """A model that learns from a language model says so in its name."""
+    return question.name + STUDENT * settings.llm.answers(question)
+
+
+def _regression(question: Question, settings: Settings) -> Stage:
+    @_model(
+        name=_stem(question, settings) + REGRESSION,
+        reads={"question": f"asked.{question.name}", "examples": examples_for(question, settings)},
+    )
+    def build(
+        step: Step,
+        question: Question,
+        examples: Path,
+        sentences: Sentences,
+        query_hashtags: list[str],
+        seed: int,
+        compute: Compute,
+        must_train: bool,
+    ) -> None:
+        """Logistic regression on sentence embeddings, cross-validated on the study's labels."""
+        labelled = pd.read_parquet(examples)
+        rows = labelled[own_rows(labelled, question)]
+        if reason := "there are no labels" if rows.empty else regression.why_not(rows):
+            raise NotApplicable(reason)
+        if not must_train and (reason := why_training_is_idle(labelled)):
+            step.notes.append(f"This is the only model that is trained: {reason}.")
+        embedder = SentenceEmbedder(sentences.model, step.runtime)
+        model, found = regression.train(rows, question, embedder, query_hashtags, seed)
+        model.save(step.output)
+        scored = rows.assign(model=step.name, backbone=embedder.model.name, probabilities=[*found])
+        write_table(step.output / HELD_OUT_FILE, scored, HELD_OUT)
+        if (is_held_out := (rows["split"] != "train").to_numpy()).any():
+            answers = [(question, rows, found[is_held_out])]
+            write_card(step.output, step.name, model, answers, [_CROSS_VALIDATED], seed)
+        is_fitted = (rows["split"] != "test").to_numpy()
+        outcome = Outcome(
+            trained={step.name: validation_score(rows[is_fitted], found[is_fitted], question)},
+            models_used=[embedder.model.name],
+            device=step.runtime.hardware.device.type,
+            provenance=provenance(rows),
+        )
+        write_json(step.output / OUTCOME_FILE, outcome.model_dump())
+
+    return build
 
 
 def _encoder(question: Question, settings: Settings, role: str) -> Stage:
     """`role` is "encoder" or "teacher"."""
-    name, is_teacher = f"{question.name}_{role}", role == "teacher"
+    is_teacher = role == "teacher"
+    name = f"{question.name if is_teacher else _stem(question, settings)}_{role}"
     section = name if is_teacher else settings.encoder_section(question)
     sides = [] if is_teacher else settings.learned_beside(question)
-    lenders = [other for other in settings.asked if is_teacher and other != question.name]
+    # Only built-in questions lend their texts, so that adding a question trains no other again.
+    others = [other for other in settings.asked if other in BUILT_IN and other != question.name]
+    lenders = others if is_teacher else []
     examples_of = [f"{other}_examples" for other in (*lenders, *(side.name for side in sides))]
 
     def start_files(study: Study, settings: Settings) -> list[Path]:
@@ -117,7 +198,7 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
         else f"An adapter on a text encoder, trained on all {question.name} labels.",
         reads={
             "question": f"asked.{question.name}",
-            "examples": f"{question.name}_examples",
+            "examples": examples_for(question, settings),
             "encoder": section,
         },
         gathers=examples_of + [f"{question.name}_teacher"] * (not is_teacher),
@@ -131,6 +212,7 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
         query_hashtags: list[str],
         seed: int,
         compute: Compute,
+        must_train: bool,
         **gathered: Path,
     ) -> None:
         teacher = gathered.get(f"{question.name}_teacher")
@@ -138,6 +220,7 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
             step,
             examples,
             encoder.model_dump(),
+            must_train,
             trainer=role,
             question=question,
             query_hashtags=query_hashtags,
@@ -151,12 +234,21 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
 
 def trained_models(question: Question, settings: Settings) -> list[Stage]:
     """The models that the study trains for a question, its teacher aside."""
+    if question.answers:
+        return []
     papers = {"stance": (sims, settings.sims), "agreement": (climatesent_gat, settings.gat)}
-    candidates = [
+    larger = [
         (_encoder(question, settings, "encoder"), settings.at(settings.encoder_section(question))),
         *([papers[question.name]] if question.name in papers else []),
     ]
-    return [model for model, section in candidates if section.is_on]
+    return [_regression(question, settings), *(model for model, section in larger if section.is_on)]
+
+
+def candidates(question: Question, settings: Settings) -> list[str]:
+    """The assets among whose models one is chosen. The papers' learn from no language model."""
+    names = [model.name for model in trained_models(question, settings)]
+    own = [name for name in names if STUDENT in name or not settings.llm.answers(question)]
+    return [f"shipped_{question.name}"] * bool(question.shipped_as) + own
 
 
 def teachers(question: Question, settings: Settings) -> list[Stage]:

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
-from climate_pipeline.evaluation.choice import SHIPPED
+from climate_pipeline.assets.training import examples_for, own_rows
+from climate_pipeline.evaluation.choice import FEW_LABELS, SHIPPED
 from climate_pipeline.models.baselines import baseline_predictions
 from climate_pipeline.models.model import shipped_files, shipped_model
 from climate_pipeline.models.predictor import Predictor
@@ -31,19 +32,21 @@ def _baselines(question: Question) -> Stage:
     return build
 
 
-def _shipped(question: Question) -> Stage:
+def _shipped(question: Question, examples: str) -> Stage:
     @stage(
         "training",
         name=f"shipped_{question.name}",
-        version="2",
-        reads=_reads(question),
+        version="3",
+        reads=_reads(question) | {"examples": examples},
         files=lambda study, settings: shipped_files(question),
     )
     def build(
         step: Step, question: Question, examples: Path, query_hashtags: list[str], compute: Compute
     ) -> None:
-        """What the shipped model predicts for held-out rows that it never saw."""
-        held_out = pd.read_parquet(examples).query("split != 'train'")
+        """What the shipped model predicts for unseen held-out rows, or all if labels are few."""
+        labelled = pd.read_parquet(examples)
+        is_own = own_rows(labelled, question)
+        held_out = labelled[(labelled["split"] != "train") | (is_own & (is_own.sum() < FEW_LABELS))]
         if held_out.empty:
             raise NotApplicable("there are no held-out labels")
         model = shipped_model(question)
@@ -59,9 +62,15 @@ def _shipped(question: Question) -> Stage:
     return build
 
 
-def yardsticks(question: Question) -> list[Stage]:
-    return [_baselines(question), *([_shipped(question)] if question.shipped_as else [])]
+def yardsticks(question: Question, examples: str = "") -> list[Stage]:
+    """`examples` names the asset that the shipped model is judged on, if it is not the usual."""
+    shipped = _shipped(question, examples or _reads(question)["examples"])
+    return [_baselines(question), *([shipped] if question.shipped_as else [])]
 
 
 def stages(settings: Settings) -> list[Stage]:
-    return [stage for question in settings.asked.values() for stage in yardsticks(question)]
+    return [
+        stage
+        for question in settings.asked.values()
+        for stage in yardsticks(question, examples_for(question, settings))
+    ]

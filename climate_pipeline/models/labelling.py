@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -14,9 +13,8 @@ import pyarrow.parquet as pq
 from climate_pipeline.corpus.language import is_readable
 from climate_pipeline.corpus.threads import own_rows, shards_with_ancestors
 from climate_pipeline.models.inputs import text_pairs
-from climate_pipeline.models.model import shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.questions import BUILT_IN, Question
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.runtime.parquet import row_count, shards, split
 from climate_pipeline.runtime.progress import Progress
@@ -41,6 +39,8 @@ class Labeller(Protocol):
 class ModelLabeller:
     predictor: Predictor
     question: Question
+    conditions: Sequence["ModelLabeller"] = ()
+    """Who answers the questions of its `only`, outside a study."""
 
     @property
     def version(self) -> str:
@@ -52,17 +52,6 @@ class ModelLabeller:
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
         return self.predictor.probabilities(rows, self.question)
-
-    @cached_property
-    def conditions(self) -> list["ModelLabeller"]:
-        """Who answers the built-in questions of `only` outside a study: this model, if it can."""
-        labellers = []
-        for other in (BUILT_IN[name] for name in self.question.only if name in BUILT_IN):
-            predictor = self.predictor
-            if not predictor.model.description.answering(other):
-                predictor = Predictor(shipped_model(other), predictor.runtime)
-            labellers.append(ModelLabeller(predictor, other))
-        return labellers
 
 
 def is_asked(rows: pd.DataFrame, question: Question, languages: Sequence[str]) -> pd.Series:

@@ -18,7 +18,7 @@ from climate_pipeline.models.calibration import Calibration
 from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.files import files_in, value_digest
 
-Kind = Literal["encoder", "gat", "sims"]
+Kind = Literal["encoder", "gat", "regression", "sims"]
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 FORMAT = 2

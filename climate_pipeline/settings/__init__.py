@@ -27,8 +27,9 @@ from climate_pipeline.settings.features import (
     Tokens,
 )
 from climate_pipeline.settings.findings import Audit, Findings, Report
+from climate_pipeline.settings.llm import Llm
 from climate_pipeline.settings.models import Encoder, Gat, Sims, Teacher
-from climate_pipeline.settings.own_questions import Llm, OwnQuestion, own_questions
+from climate_pipeline.settings.own_questions import OwnQuestion, own_questions
 from climate_pipeline.settings.reading import FileSettings, Filters, Reading
 from climate_pipeline.settings.running import Automation, Compute, Energy, Ray
 from climate_pipeline.settings.section import Section, setting
@@ -42,6 +43,9 @@ class Settings(Section):
     )
     query_hashtags: list[str] = setting([], "Hashtags you collected by. No model sees them.")
     seed: int = setting(42, "Seeds the splits and all training.", ge=0, lt=2**31)
+    always_train: bool = setting(
+        False, "Train every model, even if there are too few labels for it to be chosen."
+    )
     questions: dict[str, OwnQuestion] = setting(
         {},
         "Your own questions, by name.",
@@ -88,6 +92,10 @@ class Settings(Section):
     @property
     def is_about_climate(self) -> bool:
         return any(word in self.target.casefold() for word in ("climate", "warming"))
+
+    @property
+    def must_train(self) -> bool:
+        return self.always_train or self.experiments.enabled
 
     @property
     def asked(self) -> dict[str, Question]:
