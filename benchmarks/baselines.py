@@ -9,18 +9,20 @@ import sys
 from functools import cache
 from types import SimpleNamespace
 
+import onnx_roberta
+import pandas as pd
 import spacy
 import torch
 import transformers
 from nltk import TweetTokenizer
-from real_posts import distinct_pairs, distinct_tweets
+from real_posts import distinct_comments, distinct_pairs, distinct_tweets
 from sentence_transformers import SentenceTransformer
-from timing import seconds
+from timing import seconds, sizes
 
 from climate_pipeline.corpus.text import model_input
 from climate_pipeline.features.emotions import word_splitter
 from climate_pipeline.features.lexicon import lexicon_wheel
-from climate_pipeline.features.ner import default_model
+from climate_pipeline.features.spacy_model import default_model
 from climate_pipeline.runtime.hub import fetch_pretrained
 from climate_pipeline.settings import Sentences, Sentiment, Tokens
 
@@ -36,24 +38,39 @@ def folder(model: str) -> str:
     return str(fetch_pretrained(model).folder)
 
 
+def _sample(rows: pd.DataFrame | pd.Series, count: int) -> list:
+    rows = rows[: sizes(count)[0]]
+    return rows.to_dict("records") if isinstance(rows, pd.DataFrame) else list(rows)
+
+
 def _tweets(count: int, links: bool = True) -> list[str]:
-    texts = distinct_tweets()["text"][:count]
-    return list(texts if links else texts.map(model_input))
+    texts = _sample(distinct_tweets()["text"], count)
+    return texts if links else list(map(model_input, texts))
+
+
+def _to_label(kind: str) -> list:
+    """`kind` is tweets, comments or pairs."""
+    if kind == "pairs":
+        pairs = distinct_pairs()[["parent_text", "reply_text"]]
+        return _sample(pairs.set_axis(["text", "text_pair"], axis=1), 128)
+    return _tweets(256) if kind == "tweets" else _sample(distinct_comments()["text"], 256)
 
 
 @cache
-def labelling(task: str, links: bool = True) -> float:
+def labelling(kind: str) -> float:
     """At its best batch size. The head is untrained, which does not change its speed."""
     classify = transformers.pipeline("text-classification", folder(_ROBERTA), truncation=True)
-    pairs = distinct_pairs()[:128].itertuples()
-    rows = (
-        _tweets(256, links)
-        if task == "stance"
-        else [{"text": pair.parent_text, "text_pair": pair.reply_text} for pair in pairs]
-    )
+    rows = _to_label(kind)
     classify(rows[:2])
-    best = min(_BATCH_SIZES, key=lambda size: seconds(classify, rows[:64], batch_size=size))
+    trial = rows[: len(rows) // 4]
+    best = min(_BATCH_SIZES, key=lambda size: seconds(classify, trial, batch_size=size))
     return seconds(classify, rows, batch_size=best) / len(rows)
+
+
+def int8_labelling(kind: str) -> float:
+    classify, rows = onnx_roberta.classifier(folder(_ROBERTA)), _to_label(kind)
+    classify(rows[:2])
+    return seconds(classify, rows) / len(rows)
 
 
 @cache
@@ -64,7 +81,7 @@ def labelling_start() -> float:
 
 
 def sentiment(snippets: list[str]) -> float:
-    classify = transformers.pipeline("text-classification", folder(Sentiment().model))
+    classify = transformers.pipeline("text-classification", folder(Sentiment().snippet_model))
     classify(snippets[:2])
     return seconds(classify, snippets[:1024], batch_size=32) / len(snippets[:1024])
 

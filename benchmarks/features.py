@@ -4,7 +4,7 @@ import baselines
 import numpy as np
 import pandas as pd
 from real_posts import distinct_tweets, varied
-from timing import fp32, seconds, show, timed
+from timing import fp32, options, seconds, show, sizes, timed
 
 from climate_pipeline.corpus.text import topic_text
 from climate_pipeline.features.emotions import EmotionLabeller, word_splitter
@@ -21,7 +21,7 @@ from climate_pipeline.settings import Entities, Ner, Sentences, Sentiment, Token
 SMALL = 200
 
 
-def _entities_and_mentions(texts: list[str]) -> dict[str, list[str]]:
+def entities_in(texts: list[str]) -> dict[str, list[str]]:
     curation = pd.DataFrame(columns=["entity", "action", "into"])
     found = entity_list(count_names(texts, Ner(), Runtime()), curation, Entities())
     aliases = dict(zip(found["entity"], found["aliases"], strict=True))
@@ -38,13 +38,13 @@ def _sentiment(texts: list[str], aliases: dict[str, list[str]]) -> None:
         return taken, mentions.drop_duplicates("snippet")
 
     scorer = SnippetScorer(aliases, Sentiment(), Runtime())
-    runs = [distinct(scorer, count) for count in (SMALL, len(texts))]
+    runs = [distinct(scorer, count) for count in sizes(SMALL, len(texts))]
     each = baselines.sentiment(list(runs[-1][1]["snippet"]))
     for taken, found in runs:
         show("Snippet sentiment", len(found), each * len(found), taken)
     taken, exact = distinct(SnippetScorer(aliases, Sentiment(), fp32()), len(texts) // 2)
     same = (np.sign(exact["sentiment"]) == np.sign(found["sentiment"][: len(exact)])).mean()
-    note = f"bf16 gives {same:.2%} of these signs"
+    note = f"{same:.2%} of signs as by default"
     show("Snippet sentiment, fp32", len(exact), each * len(exact), taken, note)
 
 
@@ -53,21 +53,22 @@ def _sentence_embeddings(texts: list[str]) -> None:
     ours, plain = (SentenceEmbedder(Sentences().model, runtime) for runtime in (Runtime(), fp32()))
     for embedder in (ours, plain):
         embedder.embed(texts[-10:])
-    for count in (SMALL, len(texts)):
+    for count in sizes(SMALL, len(texts)):
         taken, vectors = timed(ours.embed, texts[:count])
         show("Sentence embeddings", count, each * count, taken)
     theirs = baselines.sentence_embeddings(links=False) * count
     show("Sentence embeddings", count, theirs, taken, "no links for the baseline")
     taken, exact = timed(plain.embed, texts[: count // 2])
     units = [rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in (exact, vectors)]
-    note = f"least cosine with bf16: {(units[0] * units[1][: len(exact)]).sum(axis=1).min():.4f}"
+    cosines = (units[0] * units[1][: len(exact)]).sum(axis=1)
+    note = f"least cosine with the default: {cosines.min():.4f}"
     show("Sentence embeddings, fp32", len(exact), each * len(exact), taken, note)
 
 
 def _token_embeddings(texts: list[str]) -> None:
     each, embedder = baselines.token_embeddings(), TokenEmbedder(Tokens(), "words", Runtime())
     embedder.embed(texts[-10:], [[]] * 10)
-    for count in (SMALL, len(texts)):
+    for count in sizes(SMALL, len(texts)):
         taken = seconds(embedder.embed, texts[:count], [[]] * count)
         show("Token embeddings", count, each * count, taken)
 
@@ -75,7 +76,7 @@ def _token_embeddings(texts: list[str]) -> None:
 def _emotions(texts: list[str]) -> None:
     each, labeller = baselines.emotions(), EmotionLabeller(load_lexicon(), "words")
     posts = list(map(word_splitter("words"), texts))
-    for count in (SMALL, len(texts)):
+    for count in sizes(SMALL, len(texts)):
         taken = seconds(labeller.label_words, posts[:count])
         show("Emotion labels", count, each * count, taken, "on the same tokens")
     word_splitter.cache_clear()
@@ -85,11 +86,13 @@ def _emotions(texts: list[str]) -> None:
 
 def main() -> None:
     tweets = list(distinct_tweets()["text"])
-    _entities_and_mentions(tweets[-10:])
-    for texts in (tweets[:1000], [*tweets, *varied(tweets, 100_000 - len(tweets))]):
-        taken, aliases = timed(_entities_and_mentions, texts)
+    entities_in(tweets[-10:])
+    for count in sizes(1000, 100_000):
+        texts = [*tweets[:count], *varied(tweets, count - len(tweets))]
+        taken, aliases = timed(entities_in, texts)
         show("NER, entity list and mentions", len(texts), baselines.entities() * len(texts), taken)
-    _sentiment(tweets[:5000], aliases)
-    _sentence_embeddings(tweets[:5000])
-    _token_embeddings(tweets[:2000])
-    _emotions(tweets)
+    (some,), (few,) = sizes(5000), sizes(2000)
+    _sentiment(tweets[:some], aliases)
+    _sentence_embeddings(tweets[:some])
+    _token_embeddings(tweets[:few])
+    _emotions(tweets[: options.most_rows])

@@ -1,54 +1,92 @@
-"""`score`, from Python and as a command, beside RoBERTa-base in a transformers pipeline."""
+"""Labelling, from Python and as a command, beside RoBERTa-base."""
 
 import tempfile
 from pathlib import Path
 
 import baselines
 import pandas as pd
-from real_posts import distinct_pairs, distinct_tweets, tweets_as_collected
-from timing import command_seconds, fp32, seconds, show, timed
+from features import entities_in
+from real_posts import distinct_comments, distinct_pairs, distinct_tweets, tweets_as_collected
+from timing import command_seconds, fp32, seconds, show, sizes, timed
 
 from climate_pipeline import score
 from climate_pipeline.corpus.repair import repair
-from climate_pipeline.models.model import shipped_model
-from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.questions import CLIMATE_CHANGE
+from climate_pipeline.models.entity_sentiment import MentionLabeller
+from climate_pipeline.models.labelling import ModelLabeller, label_rows
+from climate_pipeline.questions import CLAIM, CLIMATE_CHANGE, STANCE, TOPIC
+from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.scoring import labeller_for
+from climate_pipeline.settings import Sentiment
 
-SMALL = 100
+# Rows that load a model before the clock starts. No timed input holds them.
+_WARM_UP = slice(-4, None)
 
 
-def _command(rows: pd.DataFrame, task: str) -> float:
+def _as_read(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.map(repair).assign(target=CLIMATE_CHANGE, language="en")
+
+
+def _one_question(name: str, kind: str, task: str, rows: pd.DataFrame, counts: list[int]) -> float:
+    """Gives the seconds per row."""
+    each = baselines.labelling(kind)
+    score(rows[_WARM_UP], task)
+    for count in counts:
+        taken, labels = timed(score, rows[:count], task)
+        show(f"{name}, {task}", count, each * count, taken, f"{count / taken:.0f} a second")
+    exact = labeller_for(task, None, fp32())
+    label_rows(_as_read(rows[_WARM_UP]), exact.question, exact, [])
+    slower, found = timed(label_rows, _as_read(rows[:count]), exact.question, exact, [])
+    same = (found[task] == labels[task])[labels[task].notna()].mean()
+    note = f"{same:.1%} of labels as in {Runtime().hardware.precision}"
+    show(f"{name}, {task}, fp32", count, each * count, slower, note)
+    return taken / count
+
+
+def _all_questions(rows: pd.DataFrame, count: int) -> float:
+    """Topic, stance, claim and entity sentiment, which share the cache as in a study."""
+    aliases = entities_in(list(rows["text"][:count]))
+    with tempfile.TemporaryDirectory() as folder:
+        entities = MentionLabeller(aliases, Sentiment().window, Runtime(cache_folder=Path(folder)))
+
+        def answer(posts: pd.DataFrame) -> None:
+            posts = _as_read(posts)
+            for question in (TOPIC, STANCE, CLAIM):
+                label_rows(posts, question, ModelLabeller(entities.predictor, question), [])
+            entities.mentions(posts.index, posts["text"])
+
+        answer(rows[_WARM_UP])
+        return seconds(answer, rows[:count])
+
+
+def _posts(kind: str, rows: pd.DataFrame) -> float:
+    """Gives the seconds per post for stance."""
+    name, counts = kind.capitalize(), sizes(100, 5000)
+    each, count = _one_question(name, kind, "stance", rows, counts), counts[-1]
+    theirs = baselines.int8_labelling(kind) * count
+    show(f"{name}, stance", count, theirs, each * count, "against int8 on ONNX Runtime")
+    # The four pipelines would differ in their weights alone, so one is timed.
+    theirs = 4 * baselines.labelling(kind) * count
+    show(f"{name}, four questions", count, theirs, _all_questions(rows, count), "four pipelines")
+    return each
+
+
+def _command(rows: pd.DataFrame) -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(file := Path(folder, "in.csv"), index=False)
-        return command_seconds("score", file, "--task", task, "-o", file.with_stem("out"))
-
-
-def _task(task: str, name: str, rows: pd.DataFrame) -> float:
-    """Gives the seconds per distinct row."""
-    each, start = baselines.labelling(task), baselines.labelling_start()
-    score(rows[-10:], task)
-    for count in (SMALL, len(rows)):
-        taken, labels = timed(score, rows[:count], task)
-        show(f"{name}, Python", count, each * count, taken, f"{count / taken:.0f} a second")
-    for count in (10, len(rows)):
-        show(f"{name}, command", count, start + each * count, _command(rows[:count], task))
-    plain, some = Predictor(shipped_model(task), fp32()), labels[: len(rows) // 2].dropna()
-    as_score_reads = some[list(rows)].map(repair).assign(target=CLIMATE_CHANGE)
-    plain.label(as_score_reads[:10])
-    slower, exact = timed(plain.label, as_score_reads)
-    same = f"bf16 gives {(exact[task] == some[task]).mean():.2%} of these labels"
-    show(f"{name}, fp32", len(some), each * len(some), slower, same)
-    return taken / len(rows)
+        taken = command_seconds("score", file, "--task", "stance", "-o", file.with_stem("out"))
+    theirs = baselines.labelling_start() + baselines.labelling("tweets") * len(rows)
+    show("Tweets, the `score` command", len(rows), theirs, taken, "both with their start-up")
 
 
 def main() -> None:
     show("`--help`", 0, None, command_seconds("--help"))
-    tweets = distinct_tweets()[["text"]][:5000]
-    each = _task("stance", "Tweets", tweets)
-    theirs = baselines.labelling("stance", links=False) * len(tweets)
-    show("Tweets, Python", len(tweets), theirs, each * len(tweets), "no links for the baseline")
-    collected = tweets_as_collected()[["text"]][:5000]
-    taken, note = seconds(score, collected), "against as many distinct tweets"
-    show("Tweets with duplicates", len(collected), each * len(collected), taken, note)
-    pairs = distinct_pairs()[["parent_text", "reply_text"]][:2000]
-    _task("agreement", "Pairs", pairs)
+    tweets = distinct_tweets()[["text"]]
+    each = _posts("tweets", tweets)
+    _posts("comments", distinct_comments())
+    pairs = distinct_pairs()[["parent_text", "reply_text"]]
+    _one_question("Pairs", "pairs", "agreement", pairs, sizes(100, 2000))
+    for count in sizes(10, 5000):
+        _command(tweets[:count])
+    collected = tweets_as_collected()[["text"]][:count]
+    note = "against as many distinct tweets"
+    show("Tweets with duplicates", count, each * count, seconds(score, collected), note)

@@ -19,7 +19,7 @@ def _posts(name: str) -> list[Post]:
 
 @cache
 def tweets_as_collected() -> pd.DataFrame:
-    rows = [(post.text, post.stance) for post in _posts("waterloo")]
+    rows = [(post.text, post.labels[0][2]) for post in _posts("waterloo")]
     return pd.DataFrame(rows, columns=["text", "stance"])
 
 
@@ -31,9 +31,16 @@ def distinct_tweets() -> pd.DataFrame:
 
 @cache
 def distinct_pairs() -> pd.DataFrame:
-    rows = [(post.parent.text, post.text, post.agreement) for post in _posts("debagreement-fifth")]
+    rows = [
+        (post.parent.text, post.text, post.labels[0][2]) for post in _posts("debagreement-fifth")
+    ]
     pairs = pd.DataFrame(rows, columns=["parent_text", "reply_text", "agreement"])
     return _shuffled(pairs.drop_duplicates("parent_text"))
+
+
+@cache
+def distinct_comments() -> pd.DataFrame:
+    return distinct_pairs()["reply_text"].drop_duplicates().to_frame("text")
 
 
 def varied(texts: pd.Series, count: int) -> list[str]:

@@ -7,11 +7,10 @@ import time
 from pathlib import Path
 
 import baselines
-import pandas as pd
 from dagster import DagsterRunStatus
 from dagster_graphql import DagsterGraphQLClient
 from real_posts import distinct_tweets
-from timing import COMMAND, command_seconds, show, stage_seconds
+from timing import COMMAND, command_seconds, show, sizes, stage_seconds
 
 from climate_pipeline.study import Study, create_study
 
@@ -23,7 +22,7 @@ def _by_command(study: Study) -> float:
 
 
 def _by_ui(study: Study) -> float:
-    """From the click to the end of the run."""
+    """From the click to the end of the run, always by the clock on the wall."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [*COMMAND, "ui", study.root, "--no-browser", "--port", str(port)]
@@ -40,22 +39,21 @@ def _by_ui(study: Study) -> float:
             server.terminate()
 
 
-def _baseline(study: Study, posts: int) -> float:
-    snippets = pd.read_parquet(study.output / "snippet_sentiment.parquet")["snippet"].unique()
-    each = baselines.labelling("stance") + baselines.sentence_embeddings() + baselines.entities()
-    each += baselines.tokens() + baselines.emotions()
-    sentiment = len(snippets) * baselines.sentiment(list(snippets))
-    return baselines.labelling_start() + posts * each + sentiment
+def _baseline(posts: int) -> float:
+    """A pipeline each for topic, stance, claim and sentiment, and each feature's library."""
+    each = 4 * baselines.labelling("tweets") + baselines.sentence_embeddings()
+    each += baselines.entities() + baselines.tokens() + baselines.emotions()
+    return baselines.labelling_start() + posts * each
 
 
 def main() -> None:
-    for posts in (500, 10_000):
-        theirs = None
+    for posts in sizes(500, 10_000):
+        theirs = _baseline(posts)
         for name, launch in (("`run`", _by_command), ("the UI", _by_ui)):
             with tempfile.TemporaryDirectory() as folder:
                 study = create_study(Path(folder))
                 distinct_tweets()[["text"]][:posts].to_csv(study.raw / "tweets/t.csv", index=False)
-                taken, theirs = launch(study), theirs or _baseline(study, posts)
+                taken = launch(study)
                 stages = list(stage_seconds(study).items())
                 slowest = ", ".join(f"{stage} {seconds} s" for stage, seconds in stages[:4])
                 show(f"A study of tweets, by {name}", posts, theirs, taken, slowest)

@@ -1,14 +1,16 @@
 """Clocks, and the one table that all benchmarks print."""
 
 import gc
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import dagster as dg
-
+from climate_pipeline.commands.instance import open_instance
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Compute
 from climate_pipeline.study import Study
@@ -17,26 +19,47 @@ COMMAND = [sys.executable, "-m", "climate_pipeline"]
 HEADER = "| Work | Rows | Baseline, s | Ours, s | Ratio | Note |\n|---|---|---|---|---|---|"
 
 
-def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
+@dataclass
+class Options:
+    most_rows: int = 100_000
+    counts_cpu_time: bool = False
+    release: Path | None = None
+
+
+options = Options()
+
+
+def sizes(*counts: int) -> list[int]:
+    return sorted({min(count, options.most_rows) for count in counts})
+
+
+def _clock() -> float:
+    if not options.counts_cpu_time:
+        return time.perf_counter()
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[float, Any]:
     # Or a pass over the garbage of earlier work would land in this timing.
     gc.collect()
-    started = time.perf_counter()
-    result = work(*arguments, **options)
-    return time.perf_counter() - started, result
+    started = _clock()
+    result = work(*arguments, **keywords)
+    return _clock() - started, result
 
 
-def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
-    return timed(work, *arguments, **options)[0]
+def seconds(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
+    return timed(work, *arguments, **keywords)[0]
 
 
-def command_seconds(*arguments: object) -> float:
+def command_seconds(*arguments: object, **keywords: Any) -> float:
     command = [*COMMAND, *map(str, arguments)]
-    return seconds(subprocess.run, command, check=True, capture_output=True)
+    return seconds(subprocess.run, command, check=True, capture_output=True, **keywords)
 
 
 def stage_seconds(study: Study) -> dict[str, float]:
     """What each asset took in the study's last run, the slowest first."""
-    with dg.DagsterInstance.from_config(str(study.dagster_home)) as instance:
+    with open_instance(study) as instance:
         events = instance.get_latest_materialization_events(instance.get_asset_keys())
     taken = {
         key.to_user_string(): entry.value
@@ -47,7 +70,6 @@ def stage_seconds(study: Study) -> dict[str, float]:
 
 
 def fp32() -> Runtime:
-    """What a CPU without native bf16 runs."""
     return Runtime(Compute(precision="fp32"))
 
 

@@ -10,21 +10,23 @@ from pathlib import Path
 from unittest.mock import patch
 
 import baselines
+import dagster as dg
 import pandas as pd
 import torch
 import transformers
 from real_posts import distinct_pairs, distinct_tweets
-from timing import seconds, show
+from timing import seconds, show, sizes
 from torch.nn import functional
 from torch_geometric.utils import softmax
 
-from climate_pipeline.definitions import study_definitions
+from climate_pipeline.definitions import study_definitions, study_graph
 from climate_pipeline.models import gat, sims
 from climate_pipeline.models.encoder import MAX_TOKENS
+from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.models.job import Job
 from climate_pipeline.models.label_numbers import label_numbers
 from climate_pipeline.models.model import shipped_model
-from climate_pipeline.models.predictor import text_pairs
+from climate_pipeline.questions import BUILT_IN
 from climate_pipeline.settings import Compute, Encoder, Gat, Sims
 from climate_pipeline.study import Study, create_study
 from climate_pipeline.train import run_job
@@ -38,9 +40,13 @@ _INPUTS = {
 def _prepare(study: Study, rows: int) -> None:
     distinct_tweets()[:rows].to_csv(study.raw / "tweets/tweets.csv", index=False)
     distinct_pairs()[:rows].to_csv(study.raw / "reddit/pairs.csv", index=False)
-    job = study_definitions(study).resolve_job_def("everything")
-    wanted = job.get_subset(op_selection=["*token_embeddings", "*reply_graph"])
-    wanted.execute_in_process({"loggers": {"console": {"config": {"log_level": "ERROR"}}}})
+    # The papers' two models come with their inputs, which is all that is wanted of them here.
+    (study.root / "study.toml").write_text("gat.epochs = 1\nsims.epochs = 1\n")
+    wanted = study_graph(study).needed_for({"sims", "climatesent_gat"}, without=set())
+    study_definitions(study).resolve_job_def("everything").execute_in_process(
+        {"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
+        asset_selection=list(map(dg.AssetKey, wanted)),
+    )
 
 
 def _ours(study: Study, trainer: str, task: str, settings: dict, precision: str = "auto") -> float:
@@ -49,9 +55,9 @@ def _ours(study: Study, trainer: str, task: str, settings: dict, precision: str 
         job = Job(
             name=trainer,
             trainer=trainer,
-            task=task,
+            question=BUILT_IN[task],
             examples=study.output / f"{examples}.parquet",
-            features=features and study.output / "model_inputs" / features,
+            network_inputs=features and study.output / "model_inputs" / features,
             settings=settings,
             seed=0,
             compute=Compute(precision=precision),
@@ -66,12 +72,12 @@ def _train_rows(study: Study, task: str) -> pd.DataFrame:
 
 def _trainer(rows: pd.DataFrame, task: str, backbone: str) -> float:
     """The seconds per row and epoch, without loading and with no validation."""
-    source = baselines.folder(backbone)
+    source, asked = baselines.folder(backbone), BUILT_IN[task]
     tokenizer = transformers.AutoTokenizer.from_pretrained(source)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(source)
     examples = [
         {**tokenizer(*pair, truncation=True, max_length=MAX_TOKENS), "label": label}
-        for pair, label in zip(text_pairs(rows, task, []), label_numbers(rows, task), strict=True)
+        for pair, label in zip(text_pairs(rows, asked), label_numbers(rows, asked), strict=True)
     ]
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()):
         arguments = transformers.TrainingArguments(
@@ -120,14 +126,15 @@ def _as_in_plain_torch() -> ExitStack:
 
 def main() -> None:
     each: dict[str, float] = {}
-    for size in (300, 3000):
+    for size in sizes(300, 3000):
         with tempfile.TemporaryDirectory() as folder:
             _prepare(study := create_study(Path(folder)), size)
             for task in ("stance", "agreement"):
-                rows, backbone = _train_rows(study, task), shipped_model(task).description.backbone
+                rows = _train_rows(study, task)
+                backbone = shipped_model(BUILT_IN[task]).description.backbone
                 each[task] = each.get(task) or _trainer(rows[:128], task, backbone)
                 settings = Encoder(backbone=backbone, epochs=1).model_dump()
-                for precision in ("auto", "fp32") if size == 300 else ("auto",):
+                for precision in ("auto", "fp32") if size <= 300 else ("auto",):
                     taken = _ours(study, "encoder", task, settings, precision)
                     name = f"Fine-tuning, {task}{', fp32' * (precision == 'fp32')}"
                     show(name, len(rows), each[task] * len(rows), taken, "1 epoch")
