@@ -73,7 +73,7 @@ def quantize(network: Any, tokenizer: Any) -> None:
         if isinstance(layer, nn.Linear) and layer.in_features <= layer.out_features
     }
 
-    def remember(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+    def remember(layer: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         if inputs[0].ndim == 3:
             seen[layer].append(inputs[0].flatten(0, 1))
 
