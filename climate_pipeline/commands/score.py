@@ -47,7 +47,8 @@ def score_file(file: Path, output: Path, options: Options) -> None:
     runtime = Runtime(options.compute, ray_address=options.ray_address)
     labeller, counts = labeller_for(options.task, options.model, runtime), Counter[str]()
     question = labeller.question
-    unread = [*_UNREAD_FIELDS, *(["target"] if options.target or not question.target else [])]
+    reads_targets = question.target and question.name in BUILT_IN and not options.target
+    unread = [*_UNREAD_FIELDS, *([] if reads_targets else ["target"])]
     settings = FileSettings(columns=dict.fromkeys(unread, "") | options.columns)
     _remove_leftovers(output)
     with (
