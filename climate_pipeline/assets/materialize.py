@@ -25,16 +25,13 @@ def as_asset(graph: Graph, name: str, version: int, url: str | None) -> dg.Asset
     resources = {"study", *(key for part in parts for key in part.resources)}
     drawn = graph.drawn_parents(name)
     about: dict[str, Any] = {"open": dg.MetadataValue.url(url)} if url else {}
-    for part in parts:
-        if part is not stage:
-            about[f"also builds {part.name}"] = dg.MetadataValue.asset(dg.AssetKey(part.name))
     if hidden := graph.parents[name] - drawn:
         about["also reads"] = ", ".join(sorted(hidden))
 
     @dg.asset(
         name=name,
         group_name=graph.shown_group(name),
-        description=(f"**[Open the {name}]({url})**\n\n" if url else "") + stage.description,
+        description=_description(stage, parts, url),
         deps=drawn,
         code_version=str(version),
         metadata=about | _columns(stage),
@@ -110,6 +107,16 @@ def _require_current_inputs(
             f'{names}, or press "Materialize unsynced".'
         )
     up_to_date.update(name for name in verdicts if graph.asset_of[name] != asset)
+
+
+def _description(stage: Stage, parts: list[Stage], url: str | None) -> str:
+    paragraphs = [f"**[Open the {stage.name}]({url})**"] if url else []
+    paragraphs.append(stage.description)
+    # The catalog shows a folded stage's preview and columns only among its events.
+    if folded := [part.name for part in parts if part is not stage]:
+        links = (f"[{name}](/assets/{name}?view=events)" for name in folded)
+        paragraphs.append(f"Also builds {', '.join(links)}.")
+    return "\n\n".join(paragraphs)
 
 
 def _columns(stage: Stage) -> dict[str, Any]:
