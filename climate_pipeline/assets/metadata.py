@@ -16,6 +16,7 @@ from climate_pipeline.runtime.files import files_in
 from climate_pipeline.runtime.parquet import query_frame
 
 _PREVIEW_ROWS = 8
+_PREVIEW_COLUMNS = 6
 _PREVIEW_CHARACTERS = 160
 _PREVIEW_ROWS_OF_A_QUESTION = 3
 _FILES_LISTED = 50
@@ -36,7 +37,7 @@ def table_summary(path: Path) -> dict[str, Any]:
         if not (first := next(table.iter_batches(_PREVIEW_ROWS), None)):
             return summary
     rows = _of_each_question(path) if "task" in first.column_names else first.to_pandas()
-    return summary | {"preview": preview(rows.dropna(axis="columns", how="all"))}
+    return summary | {"preview": preview(rows[_telling_columns(rows)])}
 
 
 def file_list(path: Path) -> dict[str, Any]:
@@ -70,6 +71,19 @@ def dagster_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
         return stored
 
     return {key: value(key, stored) for key, stored in metadata.items() if stored != []}
+
+
+def _telling_columns(rows: pd.DataFrame) -> list[str]:
+    """The UI has room for only a few. Ids, and columns that never vary, are left out first."""
+
+    def dullness(name: str) -> tuple[bool, bool, bool]:
+        values = rows[name].dropna().map(str)
+        is_id = name.rpartition("_")[2] in ("id", "uid", "key", "author")
+        return not name.endswith(("task", "text")), is_id, values.nunique() < 2
+
+    shown = [name for name in rows if name not in _NOT_PREVIEWED and rows[name].notna().any()]
+    best = sorted(shown, key=dullness)[:_PREVIEW_COLUMNS]
+    return [name for name in shown if name in best]
 
 
 def _of_each_question(path: Path) -> pd.DataFrame:

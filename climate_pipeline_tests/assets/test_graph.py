@@ -42,7 +42,8 @@ def test_every_asset_is_described_and_every_training_is_pooled(trained_original)
     trainings = {
         name for name, asset in assets.items() if "training" in asset.required_resource_keys
     }
-    assert trainings == {"climatesent_gat", "sims", *(f"{name}_encoder" for name in BUILT_IN)}
+    asked = trained_original.study.settings().asked
+    assert trainings == {"climatesent_gat", "sims", *(f"{name}_encoder" for name in asked)}
     assert {assets[name].op.pool for name in trainings} == {"gpu"}
 
 
