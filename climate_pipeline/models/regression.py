@@ -79,7 +79,8 @@ def load(model: Model, runtime: Runtime) -> Callable[[Sequence[Pair]], np.ndarra
 
 def _features(pairs: Sequence[Pair], question: Question, embedder: SentenceEmbedder) -> np.ndarray:
     def embedded(side: int) -> np.ndarray:
-        # The same texts as in `sentence_embeddings`, so both find them in one cache.
+        # The same texts as in `sentence_embeddings`, so both find them in one cache. A pair's
+        # text comes as one line, all of which would count as a quotation if it began with one.
         vectors = embedder.embed(subject_text(pair[side].lstrip("> ")) for pair in pairs)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
 

@@ -18,7 +18,7 @@ from climate_pipeline.models.model import Description, Model
 from climate_pipeline.questions import AGREEMENT, CLAIM, SENTIMENT, STANCE, TOPIC
 from climate_pipeline.study import create_study
 from climate_pipeline_tests.chat_server import chat_server
-from climate_pipeline_tests.studies import TWEETS, Workbench, failures
+from climate_pipeline_tests.studies import COMMENTS, SAMPLE, TWEETS, Workbench, failures
 
 FRAMES = {"tax": "costs", "heat": "health", "ice": "nature", "people": "other"}
 SUBJECTS = ["coal", "sun", "wind", "solar", "ocean"]
@@ -282,3 +282,33 @@ def test_score_takes_a_regressions_folder_and_says_when_there_is_no_model(bench)
     }.items():
         with pytest.raises(PipelineError, match=told):
             score(["coal"], name, model=bench.study.root)
+
+
+def test_a_question_about_replies_is_answered_in_each_way(tiny, untrained_shipped, tmp_path):
+    bench, comments = Workbench(create_study(tmp_path)), pd.read_csv(SAMPLE / COMMENTS)
+    tones = comments["body"].str.contains("the ").map({True: "calm", False: "heated"})
+    comments = comments.drop(columns=["stance", "agreement"]).assign(guess=tones, learned=tones)
+    bench.write(COMMENTS, comments)
+    codebook = {"about": "replies", "labels": {"calm": "", "heated": ""}}
+    questions = {
+        "guessed": codebook | {"answers": "guess"},
+        "learned": codebook,
+        "prompted": codebook | {"only": {"guessed": "heated"}},
+    }
+    with chat_server(
+        lambda message: "heated" * ("the " not in json.loads(message)["reply"])
+    ) as llm:
+        bench.set(
+            questions=questions,
+            llm={"address": llm.address, "model": "mock", "questions": ["prompted"]},
+            sentences={"model": tiny["encoder"]},
+        )
+        bench.run(assets=[f"{name}_predictions" for name in questions])
+    guessed, learned, prompted = (bench.table(f"{name}_predictions") for name in questions)
+    assert list(guessed["guessed"]) == list(guessed["id"].map(tones.set_axis(comments["id"])))
+    assert set(learned["model"]) == {"learned_regression"}
+    assert prompted["prompted"].notna().equals(guessed["guessed"] == "heated")
+    assert len(llm.requests) == prompted["prompted"].count() > 10
+    pairs = bench.table("replies")[["parent_text", "reply_text"]]
+    scored = score(pairs, "learned", model=tmp_path, languages=[])
+    np.testing.assert_allclose(scored["p_calm"], learned["p_calm"], atol=0.02)

@@ -20,6 +20,7 @@ _ACCOUNT_HEADERS = ("OpenAI-Organization", "OpenAI-Project")
 _KEPT = "The answers so far are kept, so the next run goes on from here."
 # A server may reject a post for its content or length. More than this is a fault of the requests.
 _MOST_REJECTED = 0.1
+_SECONDS_PER_ANSWER = 300
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ class Chat:
             api_key=key or "none",
             default_headers=dict.fromkeys(_ACCOUNT_HEADERS, openai.omit),
             max_retries=self.server.retries,
+            timeout=openai.Timeout(_SECONDS_PER_ANSWER, connect=10),
             # A redirect or a proxy would take the posts to a host that the study does not name.
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=False),
         )
