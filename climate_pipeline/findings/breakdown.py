@@ -44,9 +44,11 @@ WITH observed AS NOT MATERIALIZED (
     FROM read_parquet($observations) WHERE task = $task AND corpus = $corpus
 )
 """
+# A row's first group is `all`.
 _CELLS = f"""{OBSERVED},
 spelled AS NOT MATERIALIZED (
-    SELECT * EXCLUDE (groups), unnest(groups, recursive := true) FROM observed
+    SELECT * EXCLUDE (groups), unnest(if($by_group, groups, groups[:1]), recursive := true)
+    FROM observed
 ),
 spellings AS (SELECT "by", "group", count(*) FILTER (counted) AS size FROM spelled GROUP BY ALL),
 sizes AS (
@@ -116,7 +118,8 @@ class Breakdown:
     def counts(self, with_retweets: bool = True) -> pd.DataFrame:
         labels = self.question.labels
         units = f"{_CELLS}, units AS (SELECT *, {self._hits} FROM cells WHERE counted)"
-        return counted_shares(units, CELL, labels, with_retweets=with_retweets, **self.parameters)
+        values = self.parameters | {"with_retweets": with_retweets, "by_group": True}
+        return counted_shares(units, CELL, labels, **values)
 
     def slopes(self) -> pd.DataFrame:
         dated = f"SELECT *, {self._hits} FROM observed WHERE counted AND period > 0"
@@ -127,7 +130,7 @@ class Breakdown:
         """By cell."""
         if len(self.audit.hits) < FEWEST_LABELS:
             return {}
-        totals, drawn = self._audited(with_retweets)
+        totals, drawn = self._audited(with_retweets, by_group=True)
         by_cell = dict(list(totals.groupby(CELL)))
         return {
             cell: Sample(self.audit, by_cell[cell], rows)
@@ -139,15 +142,14 @@ class Breakdown:
         if self.audit.hits.empty:
             return None
         totals, drawn = (
-            rows[
-                (rows["by"] == "all") & (rows["period_number"] == 0) & (rows["period"] >= is_dated)
-            ]
-            for rows in self._audited(with_retweets=True)
+            rows[(rows["period_number"] == 0) & (rows["period"] >= is_dated)]
+            for rows in self._audited(with_retweets=True, by_group=False)
         )
         return Sample(self.audit, totals, drawn) if len(drawn) else None
 
-    def _audited(self, with_retweets: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-        values = self.parameters | {"with_retweets": with_retweets, "checked": self.audit.checked}
+    def _audited(self, with_retweets: bool, by_group: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+        values = self.parameters | {"with_retweets": with_retweets, "by_group": by_group}
+        values["checked"] = self.audit.checked
 
         def hits(form: str) -> str:
             return ", ".join(
