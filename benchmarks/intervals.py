@@ -1,8 +1,9 @@
-"""How often the 95% intervals hold the true share, over repeated audit samples of real corpora.
+"""How often the 95% intervals hold the true share, over repeated audits of real posts.
 
-Each corpus's test rows, with the shipped model's probabilities, stand for a large study.
+Each corpus's held-out rows, with the shipped model's probabilities, are resampled into a study of
+20,000 posts. A second study has so few posts of the question's headline label that they are 1%.
 
-Usage: python benchmarks/intervals.py STUDY    (a study of the papers template that has been run)
+Usage: python benchmarks/intervals.py STUDY    (a study with labelled corpora that has been run)
 """
 
 import sys
@@ -10,41 +11,45 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from statsmodels.stats.proportion import proportion_confint
 
-from climate_pipeline.findings.shares import Predicted, corrected_share, wilson
-from climate_pipeline.schemas import LABELS
+from climate_pipeline.questions import BUILT_IN
+from climate_pipeline_tests.findings.repeated import repeated_audits
 
-SAMPLES, SIZES, POSTS = 4000, (30, 100, 300), 100_000
+AUDITS, SIZES, POSTS, RARE = 1000, (100, 300), 20_000, 0.01
 
 
-def repeat(truth: np.ndarray, said: np.ndarray, size: int) -> dict[str, float]:
-    whole = Predicted(POSTS, POSTS * said.mean(), POSTS * np.mean(said**2))
-    samples = np.random.default_rng(size).integers(len(truth), size=(SAMPLES, size))
-    ours = [corrected_share(truth[rows], said[rows], whole) for rows in samples]
-    alone = [wilson(truth[rows].mean(), size) for rows in samples]
+def measure(truth: np.ndarray, probabilities: np.ndarray, label: int, size: int) -> dict:
+    strata, share = probabilities.argmax(axis=1), truth.mean()
+    found = repeated_audits(truth, probabilities[:, label], strata, size, AUDITS)
+    hits = np.random.default_rng(0).binomial(size, share, AUDITS)
+    low, high = proportion_confint(hits, size, method="wilson")
     return {
-        "covered": np.mean([share.low <= truth.mean() <= share.high for share in ours]),
-        "narrower": 1 - sum(s.high - s.low for s in ours) / sum(s.high - s.low for s in alone),
+        "true": share,
+        "counted": np.mean(strata == label),
+        "labels": size,
+        "covered": np.mean((found["low"] <= share) & (share <= found["high"])),
+        "narrower": 1 - (found["high"] - found["low"]).mean() / (high - low).mean(),
     }
 
 
 def main(study: str) -> None:
     held_out = pd.read_parquet(Path(study, "output/held_out_predictions.parquet"))
-    tested, results = held_out.query("model == 'shipped' and split == 'test'"), []
-    for (task, corpus), rows in tested.groupby(["task", "corpus"]):
+    random, results = np.random.default_rng(0), []
+    for (task, corpus), rows in held_out.query("model == 'shipped'").groupby(["task", "corpus"]):
+        if not (question := BUILT_IN[task]).headline:
+            continue
+        truth = (rows["label"] == question.headline).to_numpy(float)
         probabilities = np.stack(rows["probabilities"])
-        for number, label in enumerate(LABELS[task]):
-            truth = (rows["label"] == label).to_numpy(float)
-            counted = np.mean(probabilities.argmax(axis=1) == number)
-            place = {"corpus": corpus, "label": label, "true": truth.mean(), "counted": counted}
+        for share in (truth.mean(), RARE):
+            chances = np.where(truth, share / truth.sum(), (1 - share) / (1 - truth).sum())
+            posts = random.choice(len(rows), POSTS, p=chances)
+            label = question.labels.index(question.headline)
+            place = {"corpus": corpus, "label": question.headline, "rows": len(rows)}
             results += [
-                place | {"labels": size} | repeat(truth, probabilities[:, number], size)
-                for size in SIZES
+                place | measure(truth[posts], probabilities[posts], label, size) for size in SIZES
             ]
-    table = pd.DataFrame(results)
-    print(table.round(3).to_string(index=False))
-    summary = table.groupby(["corpus", "labels"]).agg({"covered": "min", "narrower": "mean"})
-    print(summary.round(3).unstack().to_string())
+    print(pd.DataFrame(results).round(3).to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -26,9 +26,9 @@ _EXPORTED = (
 _REPORTED = (
     "posts", "labels", "row_counts", "rejected_rows", "observations", "trends", "comparisons",
     "active_authors", "audit_labels", "audit_summary", "audited_rows", "entity_profiles",
-    "emotion_profiles",
+    "emotion_profiles", "file_readings",
 )  # fmt: skip
-_REPORTED_IF_PRESENT = ("themes", "evaluation", "model_quality", "file_readings", "llm_summary")
+_REPORTED_IF_PRESENT = ("themes", "evaluation", "model_quality", "llm_summary")
 
 
 @stage(GROUP, version="2", place="export", gathers=_EXPORTED)

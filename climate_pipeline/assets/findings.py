@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
+from climate_pipeline.errors import PipelineError
 from climate_pipeline.findings import authors, quality, schemas
 from climate_pipeline.findings.breakdown import breakdowns
 from climate_pipeline.findings.comparisons import between_groups, compare, over_time
@@ -49,11 +50,19 @@ def _observations(settings: Settings) -> Stage:
         if not row_count(posts):
             raise NotApplicable("there are no posts")
         predictions = {task: path for task in questions if (path := gathered[tables[task]])}
-        scope = Scope({task: questions[task] for task in predictions}, findings)
+        if missing := [tables[task] for task in questions if task not in predictions]:
+            raise PipelineError(f"observations needs {missing[0]}: materialize that first.")
+        scope = Scope(questions, findings)
         if has_keyword_sample(scope, pd.read_parquet(audit_labels)):
             step.notes.append(KEYWORD_SAMPLE)
         return observe(
-            scope, predictions, posts=posts, labels=labels, keys=audit_keys, audit=audit_labels
+            scope,
+            predictions,
+            step.checkpoints,
+            posts=posts,
+            labels=labels,
+            keys=audit_keys,
+            audit=audit_labels,
         )
 
     return observations

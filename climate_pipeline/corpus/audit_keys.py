@@ -69,9 +69,8 @@ UNION ALL SELECT audit_key, uid, '{BY_TEXT}' FROM lost JOIN copies USING (wordin
 
 _FRACTION = "('0x' || {}[2:14])::BIGINT / pow(16, 13)"
 
-# Tables for a WITH clause. `places` has each row's key and its place in the order, from 0 to 1.
-PLACES = f"""
-found AS (
+_PLACES = f"""
+WITH found AS (
     SELECT uid, min(audit_key) AS sheet_key, arg_min(found_by, audit_key) AS found_by
     FROM read_parquet($audit) WHERE uid IS NOT NULL GROUP BY uid
 ),
@@ -97,17 +96,20 @@ ordered AS (
         if(order_by = '{BY_TEXT}' AND found_by IS DISTINCT FROM '{BY_TEXT}'
             AND coalesce(time <= last_time, true), last_place, 0) AS earliest
     FROM read_parquet($keys) LEFT JOIN orders USING (about) LEFT JOIN found USING (uid)
-),
-places AS (
-    SELECT uid, drawn_key AS audit_key,
-        earliest + (1 - earliest) * {_FRACTION.format("drawn_key")} AS place
-    FROM ordered
 )
+SELECT uid, drawn_key AS audit_key,
+    earliest + (1 - earliest) * {_FRACTION.format("drawn_key")} AS place
+FROM ordered
 """
 
 
 def audit_keys(posts: Path, replies: Path) -> Iterator[pa.RecordBatch]:
     return query(_KEYS, posts=posts, replies=replies)
+
+
+def places(keys: Path, audit: Path) -> Iterator[pa.RecordBatch]:
+    """Each row's key and its place, from 0 to 1, in the order that the labels in `audit` follow."""
+    return query(_PLACES, keys=keys, audit=audit)
 
 
 def with_posts(labels: pd.DataFrame, keys: Path) -> pd.DataFrame:

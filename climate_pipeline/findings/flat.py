@@ -6,9 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from climate_pipeline.corpus.audit_keys import IS_STUDIED
+from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.corpus.schemas import POSTS
-from climate_pipeline.findings.columns import cell
-from climate_pipeline.findings.observations import COMMUNITY
+from climate_pipeline.findings import columns
+from climate_pipeline.findings.posts import COMMUNITY
 from climate_pipeline.findings.sql import literal, name
 from climate_pipeline.questions import BUILT_IN, STANCE, Question
 from climate_pipeline.runtime.parquet import query
@@ -44,7 +45,7 @@ class FlatTable:
             while free.lower() in taken:
                 free += "_own"
             taken.add(free.lower())
-            self.own.append((column(free, "A column of yours."), cell(heading)))
+            self.own.append((column(free, "A column of yours."), columns.cell(heading)))
 
     @property
     def schema(self) -> pa.Schema:
@@ -73,7 +74,14 @@ class FlatTable:
                 )
             ) posts {joins} ORDER BY corpus, platform, id, posts.uid
         """
-        return query(sql, posts=posts, observations=observations, audited=audited)
+        for batch in query(sql, posts=posts, observations=observations, audited=audited):
+            for field, _ in self.own:
+                cells = [
+                    cell and without_user_names(cell) for cell in batch[field.name].to_pylist()
+                ]
+                position = batch.schema.get_field_index(field.name)
+                batch = batch.set_column(position, field, pa.array(cells, field.type))
+            yield batch
 
 
 def _answer_columns(question: Question, alias: str) -> Iterator[tuple[pa.Field, str]]:

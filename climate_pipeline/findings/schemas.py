@@ -47,7 +47,7 @@ OBSERVATIONS = pa.schema([
     column("post_uid", "The key of the post, or of the pair's reply."),
     column("parent_uid", "The key of the pair's parent."),
     *columns_of(POSTS, "corpus", "platform", "id", "parent_id", "author", "time", "is_retweet"),
-    column("counted", "Whether shares count it, which they do if all conditions hold.", FLAG),
+    column("counted", "Whether its conditions hold and no answer is missing.", FLAG),
     column("conditions", "What it takes to be counted, such as being on topic.",
         pa.list_(_condition)),
     column("groups", "One per breakdown.", pa.list_(pa.struct({"by": TEXT, "group": TEXT}))),

@@ -67,13 +67,14 @@ class Sheets:
 
     def sample(self, question: Question, size: int) -> pd.DataFrame:
         """A column for each question that decides whether this one applies, and then its own."""
-        asked = [*map(self.scope.questions.get, self.scope.conditions(question)), question]
-        labels = {one.name: coders.todays_labels(self.audit, one) for one in asked if one}
-        rows = self._rows(question, size, labels[question.name]["uid"])
-        for task, given in labels.items():
-            rows[task] = rows["uid"].map(coders.agreed(given, self.scope.questions[task]))
-        rows = pd.concat([rows, self._set_aside(question, rows)], ignore_index=True)
-        return self._finished(rows, question, list(labels))
+        tasks = [*self.scope.conditions(question), question.name]
+        asked = [self.scope.questions[task] for task in tasks]
+        labels = [coders.todays_labels(self.audit, one) for one in asked]
+        rows = self._rows(question, size, pd.concat(labels)["uid"])
+        for one, given in zip(asked, labels, strict=True):
+            rows[one.name] = rows["uid"].map(coders.agreed(given, one))
+        rows = pd.concat([rows, self._set_aside(asked, rows)], ignore_index=True)
+        return self._finished(rows, asked, tasks)
 
     def disagreements(self, question: Question) -> pd.DataFrame:
         """Empty once all are settled. Until then it keeps the settled ones too."""
@@ -89,7 +90,7 @@ class Sheets:
         settled = coders.agreed(labels[labels["is_settled"]], question)
         last = f"{question.name}_{SETTLED}"
         rows = rows.assign(given=rows["uid"].map(given), **{last: rows["uid"].map(settled)})
-        return self._finished(rows, question, ["given", last])
+        return self._finished(rows, [question], ["given", last])
 
     def _rows(self, question: Question, size: int, labelled: pd.Series) -> pd.DataFrame:
         uids = labelled.unique().tolist()
@@ -99,16 +100,18 @@ class Sheets:
             rows["parent_text"] = parents.str[:_CONTEXT_LETTERS]
         return rows
 
-    def _set_aside(self, question: Question, rows: pd.DataFrame) -> pd.DataFrame:
+    def _set_aside(self, asked: list[Question], rows: pd.DataFrame) -> pd.DataFrame:
         """Labels for another target, or for posts that are gone, in case those come back."""
-        labels = self.audit[self.audit["task"] == question.name]
-        labels = labels[(labels["target"] != question.target) | ~labels["uid"].isin(rows["uid"])]
-        labels = labels.drop_duplicates(["audit_key", "target"])
-        kept = labels[["audit_key", "parent_text", "text", "target", "label"]]
-        return kept.rename(columns={"label": question.name})
+        targets = {question.name: question.target for question in asked}
+        labels = self.audit[self.audit["task"].isin(targets)]
+        is_todays = labels["target"] == labels["task"].map(targets)
+        labels = labels.assign(target=labels["target"].mask(is_todays, ""))
+        labels = labels[~(is_todays & labels["uid"].isin(rows["uid"]))]
+        given = pd.DataFrame({task: labels["label"][labels["task"] == task] for task in targets})
+        kept = labels[["audit_key", "target", "parent_text", "text"]].join(given)
+        return kept.groupby(["audit_key", "target"], as_index=False).first()
 
-    def _finished(self, rows: pd.DataFrame, question: Question, last: list[str]) -> pd.DataFrame:
-        asked = [one for one in self.scope.questions.values() if one.name in last] or [question]
+    def _finished(self, rows: pd.DataFrame, asked: list[Question], last: list[str]) -> pd.DataFrame:
         targets = [one.target for one in asked if one.target]
         context = [name for name in ("thread_title", "parent_text") if rows[name].notna().any()]
         sheet = rows[["audit_key", *context, "text"]].copy()
@@ -117,7 +120,7 @@ class Sheets:
             sheet["target"] = stated.mask(stated == "").fillna(targets[-1])
         sheet["codebook"] = pd.Series(_codebook(self.scope, asked), sheet.index[:1])
         sheet[last] = rows[last]
-        return sheet.rename(columns={"text": question.text_columns[-1]})
+        return sheet.rename(columns={"text": asked[-1].text_columns[-1]})
 
 
 def _codebook(scope: Scope, questions: list[Question]) -> str:

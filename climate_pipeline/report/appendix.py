@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from climate_pipeline.corpus.readings import HOW_TO_CHANGE
 from climate_pipeline.evaluation.breakdown import headline
 from climate_pipeline.report.charts import saved_charts
 from climate_pipeline.report.layout import (
@@ -12,12 +13,14 @@ from climate_pipeline.report.layout import (
     MOST_ROWS,
     Figure,
     Section,
+    Table,
     named,
     table,
     with_interval,
 )
 from climate_pipeline.runtime.parquet import query_frame
 
+_LONG_LIST = r"^((?:[^,]*,){11}[^,]*),.*"
 _USED = "SELECT DISTINCT task, corpus, model, 'yes' AS used FROM read_parquet($observations)"
 # A reason may quote the row, so only its opening is shown.
 _REASONS = """
@@ -51,9 +54,24 @@ def reading_section(tables: Mapping[str, Path]) -> Section | None:
         counts = pd.concat([counts[:MOST_ROWS], others])
     numbers = {name: f"{title}:{COUNT}" for name, title in named(*counts.columns[1:]).items()}
     reasons = query_frame(_REASONS, rejected=tables["rejected_rows"])
+    readings = pd.read_parquet(tables["file_readings"])
     found = [
         table("Input rows", counts, named("file") | numbers),
+        _readings(readings[:MOST_ROWS]),
         table("Why rows were rejected", reasons, {"reason": "Reason", "rows": f"Rows:{COUNT}"}),
     ]
     section = Section("What was read", tables=[one for one in found if len(one.cells)])
+    warned = readings.dropna(subset="warnings")[:MOST_ROWS]
+    section.warnings += [f"{row.file}: {row.warnings}" for row in warned.itertuples()]
     return section if section.tables else None
+
+
+def _readings(readings: pd.DataFrame) -> Table:
+    counts = named("posts", "dated", "with_author", "replies", "parent_found")
+    return table(
+        f"How each file was read. {HOW_TO_CHANGE}",
+        readings.assign(unread=readings["unread"].str.replace(_LONG_LIST, r"\1, …", regex=True)),
+        named("file", "layout", "fields")
+        | {name: f"{title}:{COUNT}" for name, title in counts.items()}
+        | {"unread": "Columns not stored"},
+    )

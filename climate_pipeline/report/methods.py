@@ -147,7 +147,8 @@ class Methods:
     def _profiles(self, corpora: Sequence[Results]) -> Iterator[str]:
         if any("themes" in results.tables and len(results.rows("themes")) for results in corpora):
             yield (
-                "Themes are k-means clusters of the on-topic posts' embeddings from "
+                "Themes are the clusters of a Gaussian mixture over the on-topic posts' embeddings "
+                "from "
                 f"{self._names('sentence_embeddings')}."
             )
         yield (

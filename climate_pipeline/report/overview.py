@@ -10,7 +10,7 @@ from climate_pipeline.questions import BUILT_IN, CLAIM, TOPIC, Question
 from climate_pipeline.report.question_section import mix_shifts
 from climate_pipeline.report.results import Results
 from climate_pipeline.report.timeline import span
-from climate_pipeline.report.wording import claim, listed, overall, strongest
+from climate_pipeline.report.wording import claim, listed, overall, strongest, subject
 from climate_pipeline.runtime.parquet import query_frame
 from climate_pipeline.schemas import OWN_CORPUS
 
@@ -50,7 +50,7 @@ def headlines(results: Results) -> list[str]:
     )
     found = [*lead, *_differences(tests, results), *shares]
     if (test := strongest(tests[tests["kind"] == AGAINST_ALL])) is not None:
-        found.append(claim(test))
+        found.append(claim(test, results.scope))
     return found[:MOST_HEADLINES]
 
 
@@ -63,13 +63,13 @@ def _differences(tests: pd.DataFrame, results: Results) -> Iterator[str]:
         if (test := strongest(rows)) is None:
             unclear += [sought] * bool(len(rows))
         elif test["kind"] == OVER_TIME:
-            yield " ".join([claim(test), *mix_shifts(test["task"], results)])
+            yield " ".join([claim(test, results.scope), *mix_shifts(test["task"], results)])
         else:
-            yield claim(test)
+            yield claim(test, results.scope)
     if unclear:
         corrected = " that the audit covers" * bool((groups["method"] == CORRECTED).any())
         sought = listed(unclear, "or").replace("groups", f"groups{corrected}")
-        yield f"For ‘{tests['label'].iloc[0]}’, no clear {sought} was found."
+        yield f"No clear {sought} was found in {subject(tests.iloc[0], results.scope)}."
 
 
 def what_was_counted(results: Results) -> str:

@@ -97,5 +97,5 @@ def _figures(results: Results, asset: str, tests: dict[str, dict[str, str]]) -> 
         rows, charts = results.rows("comparisons", **family), results.charts(asset, name)
         if charts or len(rows):
             lead = SENTIMENT.headline if family["task"] == SENTIMENT.name else ""
-            figures.append(Figure(finding(rows, lead), charts))
+            figures.append(Figure(finding(rows, results.scope, lead), charts))
     return figures

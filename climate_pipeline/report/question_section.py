@@ -26,7 +26,7 @@ def question_section(question: Question, results: Results) -> Section:
     section = Section(
         task.capitalize(),
         f"{question.asks} The base is {results.bases.loc[task, 'counted']:,} {counted}.",
-        shares.to_dict("records"),
+        shares.assign(meaning=shares["label"].map(question.meanings)).to_dict("records"),
         warnings=[problem for _, row in audit.iterrows() for problem in audit_problems(row)],
         figures=[*_over_time(question, results), *_by_group(question, results)],
     )
@@ -34,6 +34,11 @@ def question_section(question: Question, results: Results) -> Section:
         section.warnings.append(
             "Nobody answers this question yet, so it has no shares. Fill in "
             f"output/audit/{task}.csv and put it into raw/."
+        )
+    if unanswered := results.bases.loc[task, "unanswered"]:
+        section.warnings.append(
+            f"Another {unanswered:,} {question.table} have no answer. Model counts leave them out. "
+            "The audit is drawn from them too, so corrected shares include them."
         )
     if (shares["freedom"] < _LITTLE_FREEDOM).any():
         section.warnings.append(
@@ -72,10 +77,12 @@ def _over_time(question: Question, results: Results) -> Iterator[Figure]:
     task = question.name
     if len(tests := results.rows("comparisons", task=task, kind=OVER_TIME)):
         undated = results.bases.loc[task, "undated"]
-        note = f"The test fits one straight line to {tests['rows'].iloc[0]:,} {question.table}."
+        note = f"The test fits one straight line to {tests['rows'].iloc[0]:,} dated rows."
         note += f" Left out: {undated:,} without a date." if undated else ""
         yield Figure(
-            " ".join([finding(tests, question.headline), *mix_shifts(task, results)]),
+            " ".join(
+                [finding(tests, results.scope, question.headline), *mix_shifts(task, results)]
+            ),
             results.charts("trends", f"{task} over time", f"{task} over time{AUDITED}"),
             note,
         )
@@ -90,7 +97,9 @@ def _by_group(question: Question, results: Results) -> Iterator[Figure]:
             groups["group"].nunique() == 1 and by not in results.scope.settings.columns
         ):
             continue
-        findings = [finding(part, question.headline) for _, part in tests.groupby("method")]
+        findings = [
+            finding(part, results.scope, question.headline) for _, part in tests.groupby("method")
+        ]
         yield Figure(
             " ".join(findings) or f"Too few {question.table} to compare by {by}.",
             results.charts("trends", f"{task} by {by}", f"{task} by {by}{AUDITED}"),
@@ -136,6 +145,11 @@ def _authors(question: Question, results: Results) -> Iterator[str]:
     )
     if lead in rows.index:
         text += f", and {rows.loc[lead, 'top_of_label']:.1%} of those that are ‘{lead}’"
-    shares = rows["share_by_author"].reindex(question.labels, fill_value=0)
-    parts = (f"{share:.1%} ‘{label}’" for label, share in shares.items())
-    yield f"{text}. With one vote per account, the model counts {listed(parts)}."
+    shares = rows[["share", "share_by_author"]].reindex(question.labels, fill_value=0)
+    parts = (
+        f"{row.share_by_author:.1%} ‘{row.Index}’ ({row.share:.1%})" for row in shares.itertuples()
+    )
+    yield (
+        f"{text}. With one vote per account (in brackets, one per row), the model counts "
+        f"{listed(parts)}."
+    )

@@ -15,6 +15,8 @@ from climate_pipeline.runtime.parquet import query_frame
 # Times go by way of milliseconds, so that the machine's time zone plays no part.
 _BASES = """
 SELECT task, count(*) AS rows, count(*) FILTER (counted) AS counted,
+    count(*) FILTER (NOT counted AND len(list_filter(conditions, lambda one: NOT one.holds)) = 0)
+        AS unanswered,
     count(*) FILTER (counted AND is_retweet) AS retweets,
     count(*) FILTER (counted AND time IS NULL) AS undated,
     epoch_ms(epoch_ms(min(time))) AS first, epoch_ms(epoch_ms(max(time))) AS last,

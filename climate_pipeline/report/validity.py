@@ -112,7 +112,7 @@ def _public_scores(question: Question, platforms: list[str]) -> Iterator[Table]:
         return
     scores = pd.concat(map(pd.read_csv, files), ignore_index=True)
     scores = scores[is_headline(scores) & (scores["task"] == question.shipped_as)]
-    scores = scores.query("split == 'test' and subset == 'all' and model == @SHIPPED")
+    scores = scores.query("split == 'test' and subset == 'all'")
     is_near = [name in CORPORA and CORPORA[name].platform in platforms for name in scores["corpus"]]
     scores = scores[is_near] if any(is_near) else scores
     is_elsewhere = question.target not in ("", CLIMATE_CHANGE)

@@ -19,9 +19,8 @@ from climate_pipeline.findings.schemas import (
 from climate_pipeline.findings.scope import Scope
 from climate_pipeline.questions import AGREEMENT, SENTIMENT, STANCE, TOPIC, Question
 
+_CLIMATE_NOUNS = {(STANCE.name, "believe"): "belief", (STANCE.name, "deny"): "denial"}
 _NOUNS = {
-    (STANCE.name, "believe"): "belief",
-    (STANCE.name, "deny"): "denial",
     (AGREEMENT.name, "agree"): "agreement",
     (AGREEMENT.name, "disagree"): "disagreement",
     (TOPIC.name, "on_topic"): "the share on topic",
@@ -79,10 +78,12 @@ def overall(shares: pd.DataFrame, question: Question, scope: Scope) -> str:
         shares = shares[shares["label"].isin([question.labels[0], question.headline])]
     else:
         shares = shares.nlargest(_MOST_LABELS, "share")
+    top = shares["label"].iloc[0]
+    meaning = "" if question.headline else f" ‘{top}’ means: {question.meanings[top]}"
     parts = (f"{stated(share)} are ‘{share['label']}’" for _, share in shares.iterrows())
     return (
         f"{question.name.capitalize()}: of {first['denominator']:,} {units(question, scope)}, "
-        f"{listed(parts)}, {basis(first['method'])}."
+        f"{listed(parts)}, {basis(first['method'])}.{meaning}"
     )
 
 
@@ -95,20 +96,22 @@ def strongest(tests: pd.DataFrame, headline: str = "") -> pd.Series | None:
     return clear.loc[distances.idxmax()] if len(clear) else None
 
 
-def finding(tests: pd.DataFrame, headline: str = "") -> str:
+def finding(tests: pd.DataFrame, scope: Scope, headline: str = "") -> str:
     """What one family of tests shows, such as stance by community."""
     if tests.empty:
         return "There are too few rows to test a difference."
     if (test := strongest(tests, headline)) is None:
-        return sentence(f"no clear {_sought(tests)} was found, {basis(tests['method'].iloc[0])}")
+        return sentence(
+            f"no clear {_sought(tests, scope)} was found, {basis(tests['method'].iloc[0])}"
+        )
     alike = tests[tests["label"] == test["label"]]
     others = f" Clear differences: {alike['is_clear'].sum():,} of {len(alike):,} tested."
     is_beside_headline = headline and test["label"] != headline
-    none = f" None was found for ‘{headline}’." if is_beside_headline else ""
-    return claim(test) + others * (len(alike) > 1) + none
+    none = f" For ‘{headline}’, nothing clear was found." if is_beside_headline else ""
+    return claim(test, scope) + others * (len(alike) > 1) + none
 
 
-def claim(test: pd.Series) -> str:
+def claim(test: pd.Series, scope: Scope) -> str:
     """One clear difference, with its size."""
     is_up = test["difference"] > 0
     scale, unit = (1000, "per 1,000 words") if test["task"] == EMOTION else (100, "points")
@@ -116,8 +119,8 @@ def claim(test: pd.Series) -> str:
     low, high = sorted(scale * abs(test[end]) for end in ("low", "high"))
     amount = f"{size:.1f} {unit} ({low:.1f} to {high:.1f})"
     if test["kind"] == OVER_TIME:
-        change = f"{'rose' if is_up else 'fell'} by {amount} from the first period to the last"
-        return sentence(f"{_subject(test)} {change}, {basis(test['method'])}")
+        change = f"{'rose' if is_up else 'fell'} by {amount} over all periods"
+        return sentence(f"{subject(test, scope)} {change}, {basis(test['method'])}")
     shares = [
         f"{1000 * share:.1f} in {rows:,.0f} posts"
         if test["task"] == EMOTION
@@ -126,18 +129,20 @@ def claim(test: pd.Series) -> str:
     ]
     here, there = _places(test)
     return sentence(
-        f"{_subject(test)} is {'higher' if is_up else 'lower'} {here} ({shares[0]}) than {there} "
-        f"({shares[1]}): a gap of {amount}, {basis(test['method'])}"
+        f"{subject(test, scope)} is {'higher' if is_up else 'lower'} {here} ({shares[0]}) "
+        f"than {there} ({shares[1]}): a gap of {amount}, {basis(test['method'])}"
     )
 
 
-def _subject(test: pd.Series) -> str:
+def subject(test: pd.Series, scope: Scope) -> str:
     task, label = test["task"], test["label"]
+    # To be against another target than the climate is no denial.
+    nouns = _NOUNS | _CLIMATE_NOUNS if TOPIC.name in scope.questions else _NOUNS
     return {
         EMOTION: f"the rate of words of {label}",
         THEME: f"the share of the theme ‘{label}’",
         SENTIMENT.name: f"the share of {label} mentions",
-    }.get(task, _NOUNS.get((task, label), f"the share of ‘{label}’"))
+    }.get(task, nouns.get((task, label), f"the share of ‘{label}’"))
 
 
 def _places(test: pd.Series) -> tuple[str, str]:
@@ -152,11 +157,11 @@ def _places(test: pd.Series) -> tuple[str, str]:
     return place.format(group_name(by, group), by), place.format(group_name(by, against), by)
 
 
-def _sought(tests: pd.DataFrame) -> str:
+def _sought(tests: pd.DataFrame, scope: Scope) -> str:
     test = tests.iloc[0]
     if test["kind"] == OVER_TIME:
         return "trend over time"
     if test["task"] == EMOTION:
         return f"difference between ‘{test['group']}’ and ‘{test['against']}’ posts"
-    what = _subject(test) if tests["label"].nunique() == 1 else test["task"]
+    what = subject(test, scope) if tests["label"].nunique() == 1 else test["task"]
     return f"difference in {what} between {_PLURALS.get(test['by'], 'the groups of ' + test['by'])}"

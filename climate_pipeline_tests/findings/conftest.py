@@ -52,8 +52,3 @@ def found(rule_model, tiny, tmp_path_factory):
     ))  # fmt: skip
     bench.run()
     return bench
-
-
-@pytest.fixture
-def bench(found, tmp_path):
-    return found.copy_to(tmp_path / "copy")

@@ -71,7 +71,7 @@ def _question(bench, task):
         | _tested(tests[~tests["by"].isin(["entity", "theme"])])
         | _counts([authors.ngroups, -(-authors.ngroups // 100), authors.size().sum()])
         | _as("{:.1%}", by_author, [0], *scores)
-        | _shares(rows("active_authors"), "top_of_rows", "top_of_label")
+        | _shares(rows("active_authors"), "top_of_rows", "top_of_label", "share")
         | _counts(audit["coders"], audit["double_coded"], audit["unsettled"])
         | _as("{:.2f}", audit["alpha"])
         | _counts([0, len(audited)], audited.groupby(["label", "predicted"]).size())
@@ -98,6 +98,8 @@ def recomputed(bench):
         "Words of emotion": _tested(tests.query("task == 'emotion'"), 1000)
         | _counts(emotions["words"], emotions["denominator"])
         | _as("{:.1f}", 1000 * emotions["emotion_words"] / emotions["words"]),
-        "What was read": _counts(read.stack()),
+        "What was read": _counts(
+            read.stack(), bench.table("file_readings").select_dtypes("number").stack()
+        ),
         "Methods": questions | _counts([len(tests)]),
     }

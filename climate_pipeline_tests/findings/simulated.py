@@ -16,7 +16,8 @@ from climate_pipeline.corpus.audit import read_audit_labels
 from climate_pipeline.corpus.audit_keys import with_posts
 from climate_pipeline.corpus.schemas import LABELLED, POSTS, REPLIES
 from climate_pipeline.findings.schemas import AUDIT_LABELS
-from climate_pipeline.questions import CLAIM, STANCE, TOPIC
+from climate_pipeline.models.schemas import predictions_schema
+from climate_pipeline.questions import AGREEMENT, CLAIM, STANCE, TOPIC
 from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.settings import Settings
 
@@ -70,6 +71,7 @@ class Simulation:
     def __post_init__(self):
         self.folder.mkdir(exist_ok=True)
         self.step = SimpleNamespace(notes=[], previous=self.folder / "none")
+        self.step.checkpoints = self.folder / "scratch"
         modules = (audit, findings)
         self.stages = {one.name: one for each in modules for one in each.stages(self.settings)}
         own = self.posts[self.settings.kept_columns].astype("str")
@@ -83,6 +85,7 @@ class Simulation:
             self.answers.setdefault(question.name, model_answers(question, posts[question.name]))
         for task, answers in self.answers.items():
             answers.assign(uid=posts["uid"]).to_parquet(self.path(f"{task}_predictions"))
+        write_table(self.path("agreement_predictions"), [], predictions_schema(AGREEMENT))
         self.build("audit_keys")
         self.hand_in()
 

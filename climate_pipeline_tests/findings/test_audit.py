@@ -94,10 +94,10 @@ def test_later_posts_get_their_chance_and_earlier_labels_stay(study, sheet, tmp_
     later = made_up_posts(3, 4000, 0.6).assign(time=lambda posts: posts["time"] + 400 * DAY)
     posts = pd.concat([study.posts, later], ignore_index=True)
     grown = Simulation(tmp_path, posts)
-    grown.hand_in(done=sheet)
+    grown.hand_in(done=sheet.assign(stance=sheet["stance"].where(sheet["topic"] == "on_topic")))
     assert grown.overall("stance", "deny")["method"] == "model count"
     fresh = grown.sheets()["stance"]
-    assert set(fresh.dropna(subset="stance")["audit_key"]) == set(sheet["audit_key"])
+    assert set(fresh.dropna(subset="topic")["audit_key"]) == set(sheet["audit_key"])
     periods = set(grown.build("trends")["period"])
 
     grown.hand_in(done=grown.filled_in("stance"))
@@ -170,7 +170,7 @@ def test_a_mistyped_label_is_named(study, sheet):
 
 
 def test_a_codebook_that_nobody_answers_gets_its_shares_from_the_audit_alone(tmp_path):
-    meanings = {"costs": "Jobs or prices.", "it's health": "Illness.", "a": "A.", "b": "B."}
+    meanings = {"costs": "Jobs or prices.", "ill health": "Illness.", "a": "A.", "b": "B."}
     settings = Settings(questions={"frame": {"asks": "Which frame?", "labels": meanings}})
     frames = np.random.default_rng(5).choice(list(meanings), 3000, p=[0.4, 0.3, 0.2, 0.1])
     posts = made_up_posts(5, 3000, frame=frames)
@@ -185,6 +185,18 @@ def test_a_codebook_that_nobody_answers_gets_its_shares_from_the_audit_alone(tmp
     assert share["share"] == pytest.approx((sheet["frame"] == "costs").mean())
     assert holds(share, 0.4) and pd.isna(share["model_count"])
     assert set(study.build("comparisons").query("task == 'frame'")["method"]) == {"corrected"}
+
+
+def test_posts_that_were_refused_an_answer_do_not_bias_the_corrected_share(tmp_path):
+    meanings = {"calm": "It is calm.", "rude": "It is rude."}
+    settings = Settings(questions={"tone": {"asks": "Which tone?", "labels": meanings}})
+    posts = made_up_posts(6, 1000, tone=["calm", "calm", "rude", "rude"] * 250)
+    answers = model_answers(settings.asked["tone"], posts["tone"])
+    answers.loc[posts.index % 4 == 3] = None
+    study = Simulation(tmp_path, posts, settings, {"tone": answers})
+    study.hand_in(done=study.filled_in("tone"))
+    share = study.overall("tone", "rude")
+    assert holds(share, 0.5) and share["model_count"] < share["low"] and share["denominator"] == 750
 
 
 @pytest.mark.parametrize("record", [None, "", '{"stance.c', "[1]"])

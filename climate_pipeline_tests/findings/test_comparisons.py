@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+from climate_pipeline.findings import comparisons
+from climate_pipeline.findings.comparisons import gaps, trend_tests
 from climate_pipeline.findings.counts import counted_shares, counted_slopes
+from climate_pipeline.findings.schemas import BETWEEN_GROUPS
 from climate_pipeline.findings.scope import Scope, topic_terms
 from climate_pipeline.questions import STANCE, TOPIC
 from climate_pipeline.report.question_section import mix_shifts
@@ -15,6 +18,7 @@ from climate_pipeline.settings import Findings, Settings
 from climate_pipeline_tests.findings.simulated import Simulation, made_up_posts, model_answers
 
 BY_PARTY = Settings(findings={"columns": ["party"]})
+SCOPE = Scope(BY_PARTY.asked, BY_PARTY.findings)
 
 
 def denial(study, by):
@@ -41,6 +45,27 @@ def test_the_clustered_variances_are_statsmodels(tmp_path):
     assert slope["variance"] == pytest.approx(line.bse[1] ** 2, rel=0.03)
 
 
+def test_at_most_one_study_in_twenty_claims_anything_in_clustered_noise(tmp_path):
+    """Each study is one label here, so that all take a single query."""
+    random, studies = np.random.default_rng(1), [f"{number:03}" for number in range(200)]
+    authors, threads = random.zipf(1.3, 1500) % 600, random.integers(100, size=1500)
+    leanings = random.normal(size=(600, 200))[authors] + random.normal(size=(100, 200))[threads]
+    hits = random.random(leanings.shape) < 1 / (1 + np.exp(np.linspace(0, 5, 200) - leanings))
+    rows = pd.DataFrame({"author_cluster": authors, "thread_cluster": threads, "x": threads / 99})
+    rows = rows.assign(hits=list(hits.astype(int)), group=(threads % 2).astype(str))
+    rows.to_parquet(table := tmp_path / "units.parquet")
+    units = "WITH units AS (FROM read_parquet($table))"
+    shares = counted_shares(units, ["group"], studies, table=table)
+    about = {"task": "stance", "corpus": "study", "kind": BETWEEN_GROUPS, "by": "community"}
+    pairs = gaps(*(rows for _, rows in shares.groupby("group"))).assign(**about)
+    trends = trend_tests(counted_slopes(units, studies, table=table), "stance", "study")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(comparisons, "ALPHA", comparisons.ALPHA * len(studies))
+        tests = comparisons.compare([pairs, trends])
+    assert set(tests["alpha"].round(6)) == {0.025}
+    assert tests.groupby("label")["is_clear"].any().mean() <= 0.05
+
+
 def test_a_gap_of_ten_points_and_a_trend_are_found_but_nothing_else(tmp_path):
     is_red, lateness = np.arange(2000) % 2, np.arange(2000) / 2000
     posts = made_up_posts(
@@ -56,12 +81,14 @@ def test_a_gap_of_ten_points_and_a_trend_are_found_but_nothing_else(tmp_path):
     assert gap.is_clear and (gap.group, gap.against) == ("red", "blue") and gap.low < 0.1 < gap.high
     tests = pd.read_parquet(study.path("comparisons"))
     assert tests["alpha"].sum() == pytest.approx(0.05)
-    assert finding(tests.query("task == 'stance' and by == 'time'"), "deny").startswith(
+    assert finding(tests.query("task == 'stance' and by == 'time'"), SCOPE, "deny").startswith(
         "Denial rose"
     )
     noise = tests.query("by == 'community' or task != 'stance'")
     assert len(noise) > 300 and not noise["is_clear"].any()
-    assert finding(noise.query("task == 'stance'")).startswith("No clear difference in stance")
+    assert finding(noise.query("task == 'stance'"), SCOPE).startswith(
+        "No clear difference in stance"
+    )
 
 
 @pytest.mark.parametrize("column", ["author", "thread", "text"])
@@ -83,9 +110,7 @@ def test_the_audit_removes_a_gap_and_a_trend_that_are_the_models_error(tmp_path)
     study = Simulation(tmp_path, posts.astype({"community": str}), BY_PARTY, {"stance": stances})
     counted = denial(study, "party"), denial(study, "time")
     assert all(test["is_clear"].item() for test in counted)
-    results = Results(
-        "study", Scope(BY_PARTY.asked, Findings()), {"trends": study.path("trends")}, tmp_path
-    )
+    results = Results("study", SCOPE, {"trends": study.path("trends")}, tmp_path)
     assert "the mix by community shifts" in next(mix_shifts("stance", results))
 
     study.hand_in(done=study.filled_in("stance"))

@@ -79,7 +79,7 @@ def test_the_report_opens_with_the_shares_and_the_planted_gap(found):
     assert f"of {len(counted)} on-topic posts" in headlines[0] and len(headlines) <= 5
     assert f"and {(counted == 'deny').mean():.1%} (" in headlines[0]
     assert headlines[1].startswith("Denial is higher where party is ‘Red’ (100.0% of 120) than")
-    assert "no clear trend over time" in headlines[2]
+    assert headlines[2] == "No clear trend over time was found in denial."
     assert "Nobody answers this question yet" in page(found)
     assert "<blockquote>" in page(found)
 
