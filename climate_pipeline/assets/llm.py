@@ -60,7 +60,7 @@ def _sample(question: Question) -> Stage:
         languages: list[str],
         query_hashtags: list[str],
         seed: int,
-        **gathered: Path | None,
+        **gathered: Path,
     ) -> Rows:
         """One row per text that the language model is to read, exactly as it will be sent."""
         table = rows_to_label(step, question, table, gathered)

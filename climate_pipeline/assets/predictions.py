@@ -12,7 +12,7 @@ from climate_pipeline.assets.training import candidates, examples_for, held_out
 from climate_pipeline.corpus.readers.files import settings_for
 from climate_pipeline.evaluation.breakdown import provenance
 from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED, choose_model
-from climate_pipeline.evaluation.stored import corpus_model
+from climate_pipeline.evaluation.stored import corpus_model, is_outdated
 from climate_pipeline.models.answers import KnownAnswers, column_answers, commonest
 from climate_pipeline.models.conditions import with_applies
 from climate_pipeline.models.labelling import Labeller, ModelLabeller, label_in_shards, label_rows
@@ -27,7 +27,7 @@ from climate_pipeline.settings import Compute, FileSettings, Settings
 
 Chosen = dict[str, dict[str, Labeller]]
 """For each corpus, its labellers by name. Each gets the rows that those before it left."""
-Gathered = Mapping[str, Path | None]
+Gathered = Mapping[str, Path]
 
 
 def conditions(question: Question) -> list[str]:
@@ -39,7 +39,8 @@ def rows_to_label(step: Step, question: Question, table: Path, gathered: Gathere
     """The table, with the column `applies` if the question has an `only`."""
     if not row_count(table):
         raise NotApplicable(f"there are no {question.table}")
-    answers = dict(zip(question.only, map(gathered.get, conditions(question)), strict=True))
+    assets = zip(question.only, conditions(question), strict=True)
+    answers = {other: gathered[asset] for other, asset in assets}
     return with_applies(table, question, answers, step.checkpoints) if answers else table
 
 
@@ -49,7 +50,9 @@ def judged(
     """The models' predictions for rows that they did not learn from, beside today's labels."""
     labelled = pd.read_parquet(examples)
     labelled = labelled[labelled["target"].str.casefold() == question.target.casefold()]
-    return held_out(*map(gathered.get, models)).merge(labelled, on=["uid", "target"])
+    # A job that trains nothing may find a model of an earlier codebook.
+    folders = [gathered[name] for name in models if not is_outdated(gathered[name], question)]
+    return held_out(*folders).merge(labelled, on=["uid", "target"])
 
 
 def _predictions(question: Question, reads: dict[str, str], **options: Any) -> Callable[..., Stage]:
@@ -74,7 +77,7 @@ def _from_column(question: Question) -> Stage:
         posts: Path,
         files: dict[str, FileSettings],
         languages: list[str],
-        **gathered: Path | None,
+        **gathered: Path,
     ) -> Rows:
         table = rows_to_label(step, question, table, gathered)
         labeller, others = column_answers(

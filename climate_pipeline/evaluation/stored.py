@@ -26,6 +26,14 @@ def corpus_model(folder: Path, corpus: str) -> Model:
     return load_model(folder / corpus if (folder / corpus).exists() else folder)
 
 
+def is_outdated(folder: Path | None, question: Question) -> bool:
+    """Whether the folder holds a model that was trained for other labels or another target."""
+    if not (folder and (folder / "model.json").exists()):
+        return False
+    own = load_model(folder).description.answering(question)
+    return not own or (own.labels, own.target) != (question.labels, question.target)
+
+
 def files_behind(folder: Path) -> list[Path]:
     """Those that decide what a model's folder, or a study's, answers."""
     if not (folder / _STUDY_FILE).is_file():
@@ -111,8 +119,6 @@ def _chosen(study: Path, question: Question) -> Model:
         raise PipelineError(
             f"The study has no model for {name} yet. Add training labels or an [llm], and run it."
         )
-    model = corpus_model(folder, OWN_CORPUS)
-    own = model.description.answering(question)
-    if not (own and (own.labels, own.target) == (question.labels, question.target)):
+    if is_outdated(folder, question):
         raise PipelineError(f"{name} has changed since its model was trained. Run the study again.")
-    return model
+    return corpus_model(folder, OWN_CORPUS)

@@ -20,7 +20,7 @@ def with_applies(
     A reply meets a condition on posts as the post that it is.
     """
     keys = ["uid", "reply_uid"] if question.about == "replies" else ["uid"]
-    tests, values = [], {}
+    tests, values = [], dict[str, object]()
     for number, (other, label) in enumerate(question.only.items()):
         tests.append(" OR ".join(f"{key} IN ({_MET.format(number, other)})" for key in keys))
         values |= {f"answers_{number}": predictions[other], f"label_{number}": label}

@@ -44,7 +44,6 @@ def test_a_real_server_answers_each_post_once(served, tmp_path):
     bench.set(questions={"weather": weather}, llm=served | {"parallel": 2})
     built = bench.run(assets=["weather_predictions"])
     answers, predictions = bench.table("weather_llm"), bench.table("weather_predictions")
-    print(answers[["answer", "label"]], built["weather_llm"]["notes"])
     assert "4 texts were sent" in built["weather_llm"]["notes"] and all(answers["answer"])
     labels = predictions.set_index("uid")["weather"]
     assert labels.dropna().to_dict() == answers.set_index("uid")["label"].dropna().to_dict()

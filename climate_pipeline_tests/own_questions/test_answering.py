@@ -139,7 +139,7 @@ def test_each_way_of_answering_ends_in_corrected_shares_and_comparisons(bench, n
     for label, share in true.value_counts(normalize=True).items():
         assert shares.loc[label, "share"] == pytest.approx(share, abs=0.08)
     clear = bench.table("findings/comparisons").query("task == @name and is_clear")
-    assert set(clear["by"]) == {"region"} and true.mode()[0] in set(clear["label"]) | {"favor"}
+    assert set(clear["by"]) == {"region"} and {"costs", "against"} & set(clear["label"])
     assert bench.study.settings().asked[name].asks in report(bench)
 
 
@@ -282,6 +282,14 @@ def test_score_takes_a_regressions_folder_and_says_when_there_is_no_model(bench)
     }.items():
         with pytest.raises(PipelineError, match=told):
             score(["coal"], name, model=bench.study.root)
+
+
+def test_a_model_of_an_earlier_codebook_labels_nothing(copy):
+    copy.set(questions={"trained": {"labels": CODEBOOK["labels"] | {"justice": ""}}})
+    with pytest.raises(PipelineError, match="has changed since its model was trained"):
+        score(["coal"], "trained", model=copy.study.root)
+    copy.run("score_only", ["trained_predictions"])
+    assert copy.table("trained_predictions")["trained"].isna().all()
 
 
 def test_a_question_about_replies_is_answered_in_each_way(tiny, untrained_shipped, tmp_path):

@@ -94,11 +94,12 @@ class Chat:
         key = _key()
         if not (key.isascii() and key.isprintable()):
             raise PipelineError(f"{KEY_VARIABLE} holds characters that no key has.")
+        unset: Any = dict.fromkeys(_ACCOUNT_HEADERS, openai.omit)
         return openai.OpenAI(
             base_url=self.server.address,
             # Given no key, the library would send OPENAI_API_KEY to whatever server this is.
             api_key=key or "none",
-            default_headers=dict.fromkeys(_ACCOUNT_HEADERS, openai.omit),
+            default_headers=unset,
             max_retries=self.server.retries,
             timeout=openai.Timeout(_SECONDS_PER_ANSWER, connect=10),
             # A redirect or a proxy would take the posts to a host that the study does not name.
