@@ -63,8 +63,8 @@ def write_card(
         "the model on them.",
         "## Scores": _table(_scores(evaluation))
         + "\n\nF1 is macro-F1; for SemEval-2016 it is the mean of F1(believe) and F1(deny)."
-        "\nIntervals are 95% bootstrap intervals over groups. The validation rows chose the epoch "
-        "and the calibration.\n`scores.csv` has each label's precision and recall.",
+        "\nIntervals are 95% bootstrap intervals over groups. The validation rows tuned and "
+        "calibrated the model.\n`scores.csv` has each label's precision and recall.",
         "## Limits": _LIMITS,
     }
     card = "\n\n".join(f"{title}\n\n{body}" for title, body in sections.items())

@@ -53,11 +53,13 @@ def fit(network: nn.Module, plan: TrainingPlan, session: Session) -> Weights:
     weights: Weights = {name: p for name, p in network.named_parameters() if p.requires_grad}
     standing, best = _resume(weights, plan.optimizer, session)
     next_checkpoint = time.monotonic()
-    progress = Progress(f"{session.name}: epochs", plan.epochs - standing.epochs_done)
+    progress = Progress(session.name, 100)
+    epoch_percent = 100 / max(1, plan.epochs - standing.epochs_done)
     while standing.epochs_done < min(plan.epochs, standing.best_epoch + plan.patience):
         network.train()
-        progress.activity = f"{session.name}: epoch {standing.epochs_done + 1} of {plan.epochs}"
-        with progress.part(1):
+        epoch = f"{session.name}: epoch {standing.epochs_done + 1} of {plan.epochs}"
+        progress.activity = f"{epoch}; percent of all epochs"
+        with progress.part(epoch_percent):
             loss = _train_epoch(weights, plan, session, standing.epochs_done)
         network.eval()
         # With one epoch, there is nothing for the validation rows to choose.
@@ -70,7 +72,7 @@ def fit(network: nn.Module, plan: TrainingPlan, session: Session) -> Weights:
             _save(weights, best, plan.optimizer, standing, session)
             next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         result = f", validation macro-F1 {score:.3f}" * (plan.epochs > 1)
-        log.info(f"{progress.activity}, loss {loss:.3f}{result}")
+        log.info(f"{epoch}, loss {loss:.3f}{result}")
     network.load_state_dict(best, strict=False)
     network.eval()
     return best
