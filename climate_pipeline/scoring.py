@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from climate_pipeline.corpus.bots import Bots
 from climate_pipeline.corpus.language import languages_of
 from climate_pipeline.corpus.readers.columns import find_columns
 from climate_pipeline.corpus.readers.files import MAX_TEXT
 from climate_pipeline.corpus.readers.grid import as_text
+from climate_pipeline.corpus.readers.post import Post
 from climate_pipeline.corpus.repair import repair
 from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
@@ -20,6 +22,7 @@ from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Compute
 
+_SAMPLE_ROWS = 1000
 _TARGETLESS = {"sims": "SIMS", "regression": "A regression"}
 
 
@@ -134,7 +137,10 @@ def _as_table(posts: Iterable[Any], question: Question) -> pd.DataFrame:
 
 
 def _fields(table: pd.DataFrame, question: Question, columns: Mapping[str, str]) -> pd.DataFrame:
-    found = find_columns([str(name) for name in table.columns], columns, "The table")
+    sample = [
+        list(map(as_text, row)) for row in table.head(_SAMPLE_ROWS).to_numpy(object, na_value=None)
+    ]
+    found = find_columns(list(map(str, table.columns)), columns, "The table", sample=sample)
     needed = ["text"] if question.about == "posts" else ["parent_text", "text"]
     for field in needed:
         if field not in found:
@@ -143,7 +149,7 @@ def _fields(table: pd.DataFrame, question: Question, columns: Mapping[str, str])
                 f"Name others with columns={{'{field}': 'NAME'}}."
             )
     rows = pd.DataFrame(index=range(len(table)))
-    for field in (*needed, "target", "language", "id", "parent_id"):
+    for field in (*needed, "target", "language", "id", "parent_id", "author"):
         values = (
             table.iloc[:, found[field]].to_numpy(object, na_value=None)
             if field in found
@@ -156,4 +162,7 @@ def _fields(table: pd.DataFrame, question: Question, columns: Mapping[str, str])
     if question.target and not all(map(is_statement, rows["target"].dropna())):
         raise PipelineError("The column 'target' holds no statements. Pass columns={'target': ''}.")
     rows[needed] = rows[needed].map(repair).astype(str)
+    bots, authors = Bots([]), rows["author"].to_numpy(object, na_value=None)
+    posts = (Post(text, author=name) for text, name in zip(rows["text"], authors, strict=True))
+    rows.loc[list(map(bots.wrote, posts)), "text"] = ""
     return rows if question.about == "posts" else as_pairs(rows)

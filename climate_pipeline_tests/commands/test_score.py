@@ -44,8 +44,11 @@ def test_the_shipped_models_tell_plain_cases_apart():
     assert list(pairs["agreement"]) == ["agree", "disagree"]
 
 
-def test_a_post_that_only_quotes_gets_no_label():
-    assert score([f"> {BELIEF}"])["stance"].isna().all()
+def test_a_mere_quotation_and_a_bot_get_no_label():
+    posts = pd.DataFrame(
+        {"text": [f"> {BELIEF}", BELIEF, BELIEF], "author": ["al", "AutoModerator", None]}
+    )
+    assert list(score(posts)["stance"].isna()) == [True, True, False]
 
 
 def test_topic_needs_no_keyword_and_is_not_fooled_by_one():
