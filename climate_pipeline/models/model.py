@@ -68,7 +68,7 @@ class Model:
 
     def has_seen(self, rows: pd.DataFrame, question: Question) -> np.ndarray:
         """For each row, whether it was trained on a text of it, and so cannot be judged on it."""
-        return np.isin(text_hashes(rows, question), self.seen).any(axis=1)
+        return np.asarray(np.isin(text_hashes(rows, question), self.seen).any(axis=1))
 
 
 def load_model(folder: Path) -> Model:

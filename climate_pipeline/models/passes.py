@@ -51,7 +51,7 @@ def draw_epochs(
     """
     places = [(f"{each.corpus}/{each.community}", each.corpus) for each in passes]
     sources = pd.Series([part if part in settings.rows_of else whole for part, whole in places])
-    is_known = np.isin([each.hashes for each in passes], seen).any(axis=1)
+    is_known = np.asarray(np.isin([each.hashes for each in passes], seen).any(axis=1))
     random, drawn = np.random.default_rng(seed), []
     for source, numbers in sources.groupby(sources).indices.items():
         order = random.permutation(numbers)
