@@ -8,7 +8,6 @@ import dagster as dg
 
 from climate_pipeline.errors import PipelineError, needing_extra
 from climate_pipeline.models.job import Job
-from climate_pipeline.runtime.cluster import connect, processor
 
 
 def run_as_ray_job(
@@ -18,6 +17,8 @@ def run_as_ray_job(
     with needing_extra("ray"):
         import ray
         from dagster_ray import PipesRayJobClient
+
+        from climate_pipeline.runtime.cluster import connect, processor
 
     connect(address)
     pipes, owner = PipesRayJobClient(address), {"climate-pipeline/study": str(job.cache)}
