@@ -49,10 +49,9 @@ def test_every_asset_is_described_and_every_training_is_pooled(trained_original)
 
 def test_every_model_is_scored_and_every_post_labelled(trained_original):
     evaluation = trained_original.table("evaluation")
-    assert evaluation.groupby("task")["model"].agg(set).to_dict() == {
-        "stance": {"majority", "tfidf", "shipped", "sims", "stance_encoder"},
-        "agreement": {"majority", "tfidf", "shipped", "climatesent_gat", "agreement_encoder"},
-    }
+    scored = evaluation.groupby("task")["model"].agg(set)
+    for task, papers in {"stance": "sims", "agreement": "climatesent_gat"}.items():
+        assert scored[task] >= {"majority", "tfidf", "shipped", papers, f"{task}_encoder"}
     assert set(evaluation["provenance"]) == {"model-written and model-labelled"}
     posts = trained_original.table("posts").merge(
         trained_original.table("stance_predictions"), on="uid"

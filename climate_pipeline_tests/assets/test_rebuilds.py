@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 
 from climate_pipeline.definitions import study_stages
+from climate_pipeline.models.calibration import Calibration
+from climate_pipeline.models.model import Description, Model
+from climate_pipeline.questions import AGREEMENT, CLAIM, SENTIMENT, STANCE, TOPIC
 from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, Workbench
 
@@ -40,7 +43,8 @@ def test_a_setting_rebuilds_exactly_what_depends_on_it(trained):
 
 def test_curation_rebuilds_exactly_what_depends_on_it(trained):
     (trained.study.root / "entities.csv").write_text("entity,action\nemissions,drop\n")
-    entities = {"entity_curation", "climate_entities", "snippet_sentiment", "pair_sentiment"}
+    mentions = {"snippet_sentiment", "pair_sentiment", "post_entities"}
+    entities = {"entity_curation", "climate_entities"} | mentions
     gat = {"pair_entities", "reply_graph", "climatesent_gat", "agreement_predictions"}
     assert set(trained.run_models()) == entities | gat | SCORES
     assert "emissions" not in set(trained.table("snippet_sentiment")["entity"])
@@ -135,13 +139,14 @@ def assert_close(found, expected):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_any_changes_end_where_a_build_from_scratch_does(
-    tiny, tmp_path, monkeypatch, trained_original, seed
-):
-    # The small model stands in for the shipped one, which would take minutes in fp32.
+def test_any_changes_end_where_a_build_from_scratch_does(tiny, tmp_path, monkeypatch, seed):
+    # Tiny models stand in for the shipped ones, which would take minutes in fp32.
     shipped = tmp_path / "package" / "shipped"
-    for task in ("stance", "agreement"):
-        shutil.copytree(trained_original.study.output / f"models/{task}_encoder", shipped / task)
+    for questions in ([STANCE, TOPIC, CLAIM, SENTIMENT], [AGREEMENT]):
+        about = {"kind": "encoder", "backbone": tiny["nli"], "settings": {}}
+        calibrations = {question.name: Calibration() for question in questions}
+        description = Description(questions=questions, calibrations=calibrations, **about)
+        Model(description, {}, np.array([], "<u8")).save(shipped / questions[0].name)
     monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", shipped)
     bench = Workbench.create(tmp_path / "incremental", tiny)
     bench.set(compute={"precision": "fp32"})
