@@ -25,7 +25,7 @@ def post_entities(snippet_sentiment: Path) -> Rows:
     return entities.post_entities(snippet_sentiment)
 
 
-@stage(_GROUP, profile_schemas.ENTITY_PROFILES, version="2", charts=entity_charts)
+@stage(_GROUP, profile_schemas.ENTITY_PROFILES, version="3", charts=entity_charts)
 def entity_profiles(observations: Path, post_entities: Path, post_emotions: Path) -> Rows:
     """One row per entity, with and without retweets: attitudes, stances, disagreement, emotions."""
     _require(observations)

@@ -118,8 +118,9 @@ class Breakdown:
     def counts(self, with_retweets: bool = True) -> pd.DataFrame:
         labels = self.question.labels
         units = f"{_CELLS}, units AS (SELECT *, {self._hits} FROM cells WHERE counted)"
-        values = self.parameters | {"with_retweets": with_retweets, "by_group": True}
-        return counted_shares(units, CELL, labels, **values)
+        return counted_shares(
+            units, CELL, labels, with_retweets=with_retweets, by_group=True, **self.parameters
+        )
 
     def slopes(self) -> pd.DataFrame:
         dated = f"SELECT *, {self._hits} FROM observed WHERE counted AND period > 0"

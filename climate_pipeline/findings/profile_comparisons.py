@@ -1,6 +1,6 @@
 """The differences between entities, themes and emotions that are tested. All are model counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +22,7 @@ from climate_pipeline.runtime.parquet import query_frame, row_count
 from climate_pipeline.schemas import EMOTIONS
 
 MOST_ENTITIES = 100
+_Test = Callable[[Breakdown, Path], pd.DataFrame]
 
 # `members` has the uids of each group. All rows together are one more group, without a name.
 _MEMBERS = f"""{OBSERVED},
@@ -126,7 +127,10 @@ def profile_tests(
         of_posts = part.question.name == STANCE.name
         if not (of_posts or part.question.name == AGREEMENT.name):
             continue
-        tests = [(by_entity, post_entities), (by_theme, post_themes)]
+        tests: list[tuple[_Test, Path | None]] = [
+            (by_entity, post_entities),
+            (by_theme, post_themes),
+        ]
         if of_posts:
             tests += [
                 (sentiment_by_entity, post_entities),

@@ -64,7 +64,7 @@ def _entities(entities: pd.DataFrame, results: Results) -> Section:
     return Section(
         "How they feel about whom",
         f"On-topic posts name {len(entities):,} entities. Those in fewer than {FEWEST_ROWS} posts "
-        f"or pairs are not compared, and a chart shows at most {MOST_ENTITIES}. {_COUNTS} To "
+        f"or pairs are not tested, and a chart shows at most {MOST_ENTITIES}. {_COUNTS} To "
         "merge, add or drop entities, edit entities.csv in the study's folder.",
         figures=_figures(results, "entity_profiles", tests),
     )

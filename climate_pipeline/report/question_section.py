@@ -23,12 +23,13 @@ _LITTLE_FREEDOM = 4
 def question_section(question: Question, results: Results) -> Section:
     task, counted = question.name, units(question, results.scope)
     shares, audit = results.overall(task), results.rows("audit_summary", task=task)
+    figures = [*_over_time(question, results), *_by_group(question, results)]
     section = Section(
         task.capitalize(),
         f"{question.asks} The base is {results.bases.loc[task, 'counted']:,} {counted}.",
         shares.assign(meaning=shares["label"].map(question.meanings)).to_dict("records"),
         warnings=[problem for _, row in audit.iterrows() for problem in audit_problems(row)],
-        figures=[*_over_time(question, results), *_by_group(question, results)],
+        figures=[figure for figure in figures if figure.charts],
     )
     if shares.empty and results.bases.loc[task, "counted"]:
         section.warnings.append(
@@ -49,6 +50,7 @@ def question_section(question: Question, results: Results) -> Section:
         section.notes += [*_without_retweets(task, results), *_authors(question, results)]
         section.notes += validity.notes(question, results)
         section.tables += validity.tables(question, results)
+    section.notes += [f"{one.finding} {one.note}" for one in figures if not one.charts]
     return section
 
 

@@ -74,8 +74,8 @@ def coder_agreement(task: str, results: Results) -> Iterator[str]:
 def tables(question: Question, results: Results) -> Iterator[Table]:
     counts, scores = confusion(results.rows("audited_rows", task=question.name), question.labels)
     if size := counts.sum(axis=None):
-        cells = counts.set_axis(range(len(counts)), axis=1).join(scores)
-        columns = {number: f"Model says {label}:{COUNT}" for number, label in enumerate(counts)}
+        cells = counts.add_prefix("says ").join(scores)
+        columns = {f"says {label}": f"Model says {label}:{COUNT}" for label in counts}
         yield table(
             f"The model against the audit, on {size:,} rows. Precision is how often it is right "
             "when it gives a label, and recall how much of a label it finds. Both are weighted, "
@@ -85,7 +85,7 @@ def tables(question: Question, results: Results) -> Iterator[Table]:
             | columns,
         )
     elif SHIPPED in results.models(question.name):
-        yield from _public_scores(question, results.platforms)
+        yield from public_scores(question, results.platforms, shipped_score_files())
 
 
 def audit_scores(question: Question, results: Results) -> Iterator[str]:
@@ -107,8 +107,9 @@ def _percent(share: float) -> str:
     return "undefined" if pd.isna(share) else f"{share:.1%}"
 
 
-def _public_scores(question: Question, platforms: list[str]) -> Iterator[Table]:
-    if not (files := shipped_score_files()):
+def public_scores(question: Question, platforms: list[str], files: list[Path]) -> Iterator[Table]:
+    """On the corpora from the study's platforms, or on all if there are none."""
+    if not files:
         return
     scores = pd.concat(map(pd.read_csv, files), ignore_index=True)
     scores = scores[is_headline(scores) & (scores["task"] == question.shipped_as)]

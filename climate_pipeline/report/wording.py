@@ -153,7 +153,9 @@ def _places(test: pd.Series) -> tuple[str, str]:
         return f"in ‘{group}’ posts", f"in ‘{against}’ posts"
     if test["kind"] == AGAINST_ALL:
         return f"where {group} is named" if by == ENTITY else f"in the theme ‘{group}’", "overall"
-    place = {"platform": "on {}", "community": "in {}"}.get(by, "where {1} is ‘{0}’")
+    place = {"platform": "on {}", "community": "in the community ‘{}’"}.get(
+        by, "where {1} is ‘{0}’"
+    )
     return place.format(group_name(by, group), by), place.format(group_name(by, against), by)
 
 

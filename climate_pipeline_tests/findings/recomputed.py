@@ -2,6 +2,7 @@
 
 import html
 import re
+from importlib.resources import files
 
 import pandas as pd
 
@@ -17,10 +18,11 @@ _PARTS = re.compile(r"<(?:article|section) id=.*?<h[23]>(.*?)</h[23]>", re.DOTAL
 
 def numbers_by_part(page):
     _, *pieces = _PARTS.split(page)
-    return {
-        title: set(re.findall(r"\d+(?:[,.]\d+)*%?", html.unescape(_NO_RESULT.sub(" ", text))))
-        for title, text in zip(pieces[::2], pieces[1::2], strict=True)
-    }
+    return dict(zip(pieces[::2], map(_numbers, pieces[1::2]), strict=True))
+
+
+def _numbers(text):
+    return set(re.findall(r"\d+(?:[,.]\d+)*%?", html.unescape(_NO_RESULT.sub(" ", text))))
 
 
 def _as(form, *columns):
@@ -47,6 +49,15 @@ def _tested(tests, scale=100):
     )
 
 
+def _public_scores(task):
+    found = set()
+    for file in files("climate_pipeline").joinpath("shipped").glob("*/scores.csv"):
+        rows = pd.read_csv(file).query(f"task == '{task}' and metric == 'f1' and subset == 'all'")
+        found |= _as("{:.1f}", *(100 * rows[name] for name in ("value", "low", "high")))
+        found |= _counts(rows["rows"]) | _numbers(" ".join(rows["provenance"].dropna()))
+    return found
+
+
 def _question(bench, task):
     def rows(name):
         return bench.table(f"findings/{name}").query("task == @task", local_dict={"task": task})
@@ -63,7 +74,8 @@ def _question(bench, task):
     scores = (right / audited.groupby(side)["weight"].sum() for side in ("label", "predicted"))
     tests = rows("comparisons")
     return (
-        _counts([len(counted), counted["is_retweet"].sum(), counted["time"].count()])
+        _public_scores(task)
+        | _counts([len(counted), counted["is_retweet"].sum(), counted["time"].count()])
         | _counts([counted["time"].isna().sum()], overall["denominator"], overall["audit_labels"])
         | _counts(len(counted) - shown.groupby("by")["denominator"].sum())
         | _counts(sizes[sizes < 30].groupby("by").sum())

@@ -11,6 +11,7 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.findings.sheets import write_sheets
 from climate_pipeline.findings.validation import confusion
 from climate_pipeline.questions import STANCE, TOPIC
+from climate_pipeline.report.validity import public_scores
 from climate_pipeline.settings import Settings
 from climate_pipeline_tests.findings.simulated import (
     DAY,
@@ -162,6 +163,18 @@ def test_two_coders_get_an_alpha_and_a_sheet_of_their_disagreements(study, sheet
     assert "stance-disagreements" not in study.sheets()
     study.hand_in(ann=first)
     assert settled.equals(study.overall("stance", "deny"))
+
+
+def test_without_an_audit_the_scores_on_the_studys_platform_stand_in(tmp_path):
+    scores = pd.DataFrame({"corpus": ["waterloo", "reddit-threads"], "value": [0.7, 0.8]}).assign(
+        task="stance", split="test", subset="all", metric="f1", label="macro", low=0.6, high=0.9
+    )
+    scores.assign(rows=1200, provenance="people").to_csv(file := tmp_path / "scores.csv")
+    (shown,) = public_scores(STANCE, ["x"], [file])
+    assert shown.cells.to_numpy().tolist() == [
+        ["waterloo", "70.0 (60.0 to 90.0)", "1,200", "people"]
+    ]
+    assert not list(public_scores(TOPIC, ["x"], [file]))
 
 
 def test_a_mistyped_label_is_named(study, sheet):
