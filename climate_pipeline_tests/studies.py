@@ -45,7 +45,8 @@ class Workbench:
             tokens={"model": tiny["encoder"], "text_tokens": 12, "affect_tokens": 6},
             gat={"epochs": 12, "learning_rate": 0.01},
             sims={"epochs": 3, "width": 8, "learning_rate": 0.01},
-            stance_encoder=encoder,
+            # With less training, it would predict one class only and be discarded.
+            stance_encoder=encoder | {"epochs": 8, "learning_rate": 0.01},
             agreement_encoder=encoder,
         )
         return bench
