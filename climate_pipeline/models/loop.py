@@ -113,7 +113,7 @@ def _backward(weights: list[torch.Tensor], plan: TrainingPlan, parts: list[np.nd
     rows, device = np.concatenate(parts), weights[0].device
     if plan.side_by_side and device.type == "cpu":
         cores = np.clip(len(rows) // _FEWEST_ROWS_PER_CORE, 1, torch.get_num_threads())
-        parts = np.array_split(rows, cores)
+        parts = np.array_split(rows, max(cores, len(parts)))
 
     def gradients(part: np.ndarray) -> tuple[torch.Tensor, ...]:
         loss = plan.loss(part) * (len(part) / len(rows))

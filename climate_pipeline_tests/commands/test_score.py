@@ -140,7 +140,10 @@ def test_bots_get_no_label_and_retweets_their_whole_text(tmp_path):
     ]
 
 
-def test_a_terminated_command_leaves_no_copy_of_the_posts(tmp_path, monkeypatch):
+def test_a_terminated_command_leaves_no_copy_of_the_posts(tmp_path, monkeypatch, request):
+    # In a background shell, an earlier Dagster run leaves this process ignoring SIGTERM.
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, before))
     ended = subprocess.Popen([sys.executable, "-S", "-c", ""])
     ended.wait()
     (tmp_path / f".out.csv.{ended.pid}.rows.draft").mkdir()

@@ -11,7 +11,7 @@ from climate_pipeline.models.calibration import calibrate, softmax
 from climate_pipeline.models.distillation import TEACHER_LABELS
 from climate_pipeline.models.encoder import Encoder
 from climate_pipeline.models.job import Job
-from climate_pipeline.models.model import load_model, shipped_model
+from climate_pipeline.models.model import load_model, shipped_model, text_hashes
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.models.schemas import HELD_OUT_FILE
 from climate_pipeline.questions import AGREEMENT, BUILT_IN, STANCE
@@ -208,7 +208,8 @@ def test_sims_learns_each_target_apart(trained_original, tmp_path):
     }.items():
         model = load_model(job.output / folder)
         assert model.description.questions[0].target == target
-        assert set(rows.loc[model.has_seen(rows, STANCE), "target"]) == {target}
+        own = rows[(rows["split"] == "train") & (rows["target"] == target)]
+        assert set(model.seen) == set(text_hashes(own, STANCE).flat)
 
 
 def test_calibration_undoes_overconfidence():

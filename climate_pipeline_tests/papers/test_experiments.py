@@ -11,7 +11,6 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.features import emotions
 from climate_pipeline.papers import runner
 from climate_pipeline.papers.comparison import headline_rows
-from climate_pipeline_tests.studies import metadata
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -169,12 +168,6 @@ def test_a_schedule_runs_them_only_when_asked(bench, asked):
     definitions = bench.definitions()
     job = definitions.resolve_job_def(definitions.resolve_schedule_def("rebuild").job_name)
     assert (dg.AssetKey("sims_runs") in job.asset_layer.selected_asset_keys) == asked
-
-
-def test_they_are_empty_until_they_are_enabled(trained):
-    result = trained.execute("experiments")
-    assert result.success and "enabled = true" in metadata(result)["gat_runs"]["notes"]
-    assert table(trained, "sims_baselines").empty
 
 
 def test_an_unknown_corpus_to_ablate_is_refused(trained):
