@@ -13,7 +13,7 @@ import tomlkit
 
 from climate_pipeline.assets.jobs import left_out
 from climate_pipeline.assets.resources import TrainingResource
-from climate_pipeline.definitions import study_definitions, study_graph, study_stages
+from climate_pipeline.definitions import study_definitions, study_graph
 from climate_pipeline.models.job import Job
 from climate_pipeline.study import TEMPLATES, Study, create_study
 from climate_pipeline.train import run_job
@@ -93,13 +93,9 @@ class Workbench:
 
     def run_models(self):
         """As `run`, but without the findings, whose charts take seconds."""
-        return self.run(
-            assets=[
-                s.name
-                for s in study_stages(self.study.settings())
-                if s.group not in ("findings", "experiments")
-            ]
-        )
+        graph = study_graph(self.study)
+        skipped = graph.in_group("findings") | graph.in_group("experiments")
+        return self.run(assets=set(graph.assets) - skipped)
 
     def table(self, name):
         return pd.read_parquet(self.study.output / f"{name}.parquet")

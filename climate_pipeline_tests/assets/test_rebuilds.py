@@ -27,13 +27,11 @@ def test_new_posts_retrain_nothing_and_only_new_texts_are_computed(trained):
     assert not set(rebuilt) & (
         TRAINED | SCORES | {"token_embeddings", "reply_graph", "reddit_files"}
     )
-    for name in (
-        "named_entities",
-        "snippet_sentiment",
-        "sentence_embeddings",
-        "stance_predictions",
-    ):
+    for name in ("named_entities", "snippet_sentiment", "sentence_embeddings"):
         assert rebuilt[name]["new texts"] == 1
+    # One pass of the shipped model answers all of these, whichever comes first.
+    shared = [f"{name}_predictions" for name in ("topic", "stance", "claim")]
+    assert sum(rebuilt[name]["new texts"] for name in shared) == 1
 
 
 def test_a_setting_rebuilds_exactly_what_depends_on_it(trained):
