@@ -2,24 +2,24 @@
 
 import pyarrow as pa
 
+from climate_pipeline.models.schemas import HELD_OUT_LABELLED
 from climate_pipeline.schemas import (
     INTEGER,
     NUMBER,
     column,
+    columns_of,
 )
 
-_corpus = column("corpus", "'study' for raw/, or a public corpus.")
-_task = column("task", "The question.")
-_label = column("label", "The label, as a word.")
-_provenance = column("provenance", "Who wrote or labelled the data, where that is stated.")
-_model = column("model", "The model's name.")
+_task, _corpus, _label, _provenance, _model, _backbone = columns_of(
+    HELD_OUT_LABELLED, "task", "corpus", "label", "provenance", "model", "backbone"
+)
 _rows = column("rows", "How many rows.", INTEGER)
 
 _scored = [
     _task, _corpus,
     column("subset", "all, or one subreddit or target."),
     _model,
-    column("backbone", "The pretrained model that it builds on."),
+    _backbone,
     column("split", "validation or test."),
     _provenance,
 ]  # fmt: skip

@@ -2,34 +2,24 @@
 
 import pyarrow as pa
 
+from climate_pipeline.corpus.schemas import LABELLED, POSTS, REPLIES
 from climate_pipeline.features.schemas import EMOTION_LABELS
 from climate_pipeline.questions import STANCE, Question
 from climate_pipeline.schemas import (
     NUMBER,
     TEXT,
     column,
+    columns_of,
 )
 
-_row_uid = column("uid", "The key of the post or the pair.")
-_id = column("id", "The post's id as its file gives it.")
-_corpus = column("corpus", "'study' for raw/, or a public corpus.")
-_platform = column("platform", "Where it was posted.")
-_community = column("community", "The subreddit.")
-_text = column("text", "The text, with escapes undone and mis-decoded characters repaired.")
-_task = column("task", "The question.")
-_target = column("target", "What a stance is taken towards.")
-_label = column("label", "The label, as a word.")
-_votes = column("votes", "The share of votes for that label.", NUMBER)
-_provenance = column("provenance", "Who wrote or labelled the data, where that is stated.")
+_row_uid, _task, _corpus, _target, _label, _votes, _provenance = columns_of(
+    LABELLED, "uid", "task", "corpus", "target", "label", "votes", "provenance"
+)
+_id, _platform, _community, _text = columns_of(POSTS, "id", "platform", "community", "text")
+_pair = columns_of(REPLIES, "parent_uid", "reply_uid", "parent_text", "reply_text")
 _split = column("split", "train, validation, test, or dropped to keep those three apart.")
 _group = column("group", "The thread, or else the duplicate key. It decides the split.")
 _model = column("model", "The model's name.")
-_pair = [
-    column("parent_uid", "The parent's key."),
-    column("reply_uid", "The reply's key."),
-    column("parent_text", "The parent's text."),
-    column("reply_text", "The reply's text."),
-]
 
 SPLITS = pa.schema([
     _row_uid, _task, _corpus, _target, _split, _group,

@@ -26,7 +26,7 @@ class PublicCorpus:
     files: tuple[PublicFile, ...]
     read: Reader
     platform: str = ""
-    """Where its posts are from, if that is one platform."""
+    """The platform for whose studies its scores are a guide."""
     version: str = ""
     """Changes with whatever the package adds to the files."""
 
@@ -163,7 +163,10 @@ CORPORA = {
     ),
     **_model_labelled("reddit-titles", "posts collected by JoeyRomness", "reddit_titles/"),
     **_model_labelled("climatereddit", "comments of Vaid et al. 2022", "climatereddit/Pseudo"),
-    **_model_labelled("reddit-other", "comments collected by leahrnh", "reddit_other/"),
+    # No study of the climate is like it, whatever its platform.
+    **_model_labelled(
+        "reddit-other", "comments collected by leahrnh", "reddit_other/", platform=""
+    ),
     **_model_labelled(
         "debagreement-comments",
         "comments of Pougué-Biyong et al. 2021",
