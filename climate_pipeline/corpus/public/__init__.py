@@ -165,7 +165,7 @@ CORPORA = {
     **_model_labelled("climatereddit", "comments of Vaid et al. 2022", "climatereddit/Pseudo"),
     # No study of the climate is like it, whatever its platform.
     **_model_labelled(
-        "reddit-other", "comments collected by leahrnh", "reddit_other/", platform=""
+        "reddit-other", "texts collected by leahrnh", "reddit_other/", platform=""
     ),
     **_model_labelled(
         "debagreement-comments",
