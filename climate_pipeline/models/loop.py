@@ -22,7 +22,6 @@ Weights = dict[str, torch.Tensor]
 
 # The GAT's epochs take less time than writing a checkpoint does.
 _SECONDS_BETWEEN_CHECKPOINTS = 1
-_FEWEST_ROWS_PER_CORE = 8
 
 
 @dataclass
@@ -38,7 +37,7 @@ class TrainingPlan:
     """The share of the learning rate to use, given the share of training that is done."""
     max_gradient_norm: float | None = None
     side_by_side: bool = False
-    """Whether a CPU's cores may each take a part of a batch."""
+    """Whether a CPU's cores may take the halves of a batch side by side."""
 
 
 @dataclass
@@ -111,9 +110,9 @@ def _train_epoch(weights: Weights, plan: TrainingPlan, session: Session, epoch: 
 def _backward(weights: list[torch.Tensor], plan: TrainingPlan, parts: list[np.ndarray]) -> float:
     """Adds up the parts' gradients, so that a step is the same in however many it is taken."""
     rows, device = np.concatenate(parts), weights[0].device
-    if plan.side_by_side and device.type == "cpu":
-        cores = np.clip(len(rows) // _FEWEST_ROWS_PER_CORE, 1, torch.get_num_threads())
-        parts = np.array_split(rows, max(cores, len(parts)))
+    # Always in halves, so that the result does not depend on the machine's number of cores.
+    if plan.side_by_side and device.type == "cpu" and len(parts) == 1 < len(rows):
+        parts = np.array_split(rows, 2)
 
     def gradients(part: np.ndarray) -> tuple[torch.Tensor, ...]:
         loss = plan.loss(part) * (len(part) / len(rows))

@@ -166,7 +166,8 @@ def test_a_papers_model_labels_the_study_when_it_is_chosen(trained, monkeypatch,
         "climate_pipeline.assets.predictions.choose_model", lambda *_: (model, "forced")
     )
     (trained.study.output / f"{task}_predictions.parquet").unlink()
-    assert set(trained.run_models()) == {f"{task}_predictions"}
+    # Claims are asked only of the posts that deny.
+    assert set(trained.run_models()) - {"claim_predictions"} == {f"{task}_predictions"}
     held_out = trained.table("held_out_predictions").query("model == @model")
     rows = held_out.merge(trained.table(f"{task}_predictions"), on=["uid", "model"])
     assert len(rows) == len(held_out) > 0
