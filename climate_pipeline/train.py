@@ -136,7 +136,8 @@ def _end_with(run: psutil.Process) -> None:
 
 
 def main() -> None:
-    with open_dagster_pipes() as pipes, following(pipes.log.info):
+    # The run says that it was stopped, so the trainer need not.
+    with open_dagster_pipes() as pipes, following(pipes.log.info), suppress(KeyboardInterrupt):
         if parent := pipes.extras.get("parent"):
             threading.Thread(target=_end_with, args=[psutil.Process(parent)], daemon=True).start()
         try:
