@@ -106,8 +106,11 @@ def _fit(
     weight, bias = np.zeros((count, features.shape[1]), "f4"), np.full(count, _NEVER, "f4")
     bias[present] = 0
     if len(present) > 1:
-        fitted = LogisticRegression(C=strength, class_weight="balanced", max_iter=1000)
-        fitted.fit(features, labels)
+        # Solved to the end, or rounding in the embeddings would move where it stops.
+        fitted = LogisticRegression(
+            C=strength, class_weight="balanced", solver="newton-cg", tol=1e-7
+        )
+        fitted.fit(features.astype(float), labels)
         # Of two labels, scikit-learn fits only the second.
         own = present[-len(fitted.coef_) :]
         weight[own], bias[own] = fitted.coef_, fitted.intercept_

@@ -42,9 +42,11 @@ def test_only_whole_query_hashtags_are_removed():
     assert without_hashtags("#HOAX #hoaxers hoax", ["hoax"]) == " #hoaxers hoax"
 
 
-def test_quotes_go_unless_nothing_else_remains():
+def test_quoted_lines_are_not_the_authors_words():
     assert without_quotes("> It is a hoax\n\nIt is not.") == "It is not."
-    assert without_quotes("> Only a quote") == "> Only a quote"
+    assert without_quotes("> Only a quote") == ""
+    quoted = "> " + "It is all a hoax and a scam. " * 4
+    assert duplicate_key(f"{quoted}\nYes!") != duplicate_key(f"{quoted}\nNo!")
 
 
 @pytest.mark.parametrize(

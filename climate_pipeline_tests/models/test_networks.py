@@ -8,7 +8,9 @@ from torch.nn.functional import elu
 from climate_pipeline.models.encoder import MAX_TOKENS, Encoder
 from climate_pipeline.models.gat import ClimateSentGat, SentimentAttention, as_data
 from climate_pipeline.models.gru import last_states
+from climate_pipeline.models.outputs import Layout
 from climate_pipeline.models.sims import induce
+from climate_pipeline.questions import AGREEMENT
 from climate_pipeline.settings import Gat
 
 
@@ -55,7 +57,7 @@ def test_the_inducer_is_numpys_convolution_and_differentiable(width):
 
 
 def test_a_long_parent_never_pushes_the_reply_out(tiny, runtime):
-    encoder = Encoder(tiny["nli"], runtime)
+    encoder = Encoder(tiny["nli"], Layout([AGREEMENT]), runtime)
     tokens = encoder.tokenize([("the sea " * 2000, "that is wrong")])
     ids = tokens.columns["input_ids"][0]
     assert len(ids) == MAX_TOKENS

@@ -164,9 +164,7 @@ CORPORA = {
     **_model_labelled("reddit-titles", "posts collected by JoeyRomness", "reddit_titles/"),
     **_model_labelled("climatereddit", "comments of Vaid et al. 2022", "climatereddit/Pseudo"),
     # No study of the climate is like it, whatever its platform.
-    **_model_labelled(
-        "reddit-other", "texts collected by leahrnh", "reddit_other/", platform=""
-    ),
+    **_model_labelled("reddit-other", "texts collected by leahrnh", "reddit_other/", platform=""),
     **_model_labelled(
         "debagreement-comments",
         "comments of Pougué-Biyong et al. 2021",
