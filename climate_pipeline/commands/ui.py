@@ -93,8 +93,8 @@ def _attend(
             if is_up and (snapshot := take_snapshot(study)) != loaded:
                 reload = {"query": "mutation { reloadWorkspace { __typename } }"}
                 session.post(f"{url}/graphql", json=reload, timeout=120)
-                if snapshot.problem != loaded.problem:
-                    _tell(snapshot, otherwise="The mistake is mended.")
+                if (snapshot.problem, snapshot.is_empty) != (loaded.problem, loaded.is_empty):
+                    _tell(snapshot, otherwise="The mistake is mended." if loaded.problem else "")
                 loaded = snapshot
         with suppress(subprocess.TimeoutExpired):
             server.wait(_SECONDS_BETWEEN_LOOKS)

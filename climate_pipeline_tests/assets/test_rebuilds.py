@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 
 import numpy as np
@@ -13,6 +14,7 @@ from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, Workbench
 
 TRAINED = {stage.name for stage in study_stages(Settings()) if stage.pool}
+DECIMAL = re.compile(r"\d+\.\d*(?:e-\d+)?|\de-\d+")
 SCORES = {"held_out_predictions", "evaluation", "confusion", "coverage"}
 
 
@@ -132,6 +134,13 @@ def assert_close(found, expected):
         values = [np.array(list(table[name]), dtype=object) for table in (found, expected)]
         if name in ("probabilities", "embedding") or expected[name].dtype == float:
             np.testing.assert_allclose(*(v.astype(float) for v in values), atol=2e-3, err_msg=name)
+        elif name == "conditions":
+            # These hold probabilities too, inside lists.
+            texts = [str(list(table[name])) for table in (found, expected)]
+            assert DECIMAL.sub("", texts[0]) == DECIMAL.sub("", texts[1])
+            np.testing.assert_allclose(
+                *(np.array(DECIMAL.findall(t), float) for t in texts), atol=2e-3
+            )
         else:
             assert list(found[name].map(str)) == list(expected[name].map(str)), name
 
