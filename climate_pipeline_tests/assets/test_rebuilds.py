@@ -131,9 +131,9 @@ def change_setting(bench, draw):
 def assert_close(found, expected):
     assert len(found) == len(expected)
     for name in expected:
-        values = [np.array(list(table[name]), dtype=object) for table in (found, expected)]
         if name in ("probabilities", "embedding") or expected[name].dtype == float:
-            np.testing.assert_allclose(*(v.astype(float) for v in values), atol=2e-3, err_msg=name)
+            values = (np.hstack([0, *table[name]]).astype(float) for table in (found, expected))
+            np.testing.assert_allclose(*values, atol=2e-3, err_msg=name)
         elif name == "conditions":
             # These hold probabilities too, inside lists.
             texts = [str(list(table[name])) for table in (found, expected)]
