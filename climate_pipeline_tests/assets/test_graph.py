@@ -163,7 +163,8 @@ def test_previews_show_each_question_and_folders_list_their_files(trained):
 @pytest.mark.parametrize(("task", "model"), [("stance", "sims"), ("agreement", "climatesent_gat")])
 def test_a_papers_model_labels_the_study_when_it_is_chosen(trained, monkeypatch, task, model):
     monkeypatch.setattr(
-        "climate_pipeline.assets.predictions.choose_model", lambda *_: (model, "forced")
+        "climate_pipeline.assets.predictions.choose_model",
+        lambda rows, question, seed: (model if question.name == task else "shipped", "forced"),
     )
     (trained.study.output / f"{task}_predictions.parquet").unlink()
     # Claims are asked only of the posts that deny.

@@ -196,17 +196,24 @@ def test_a_damaged_checkpoint_starts_the_training_afresh(trained_original, tmp_p
     assert run_job(job).trained
 
 
-def test_sims_learns_each_target_apart(trained_original, tmp_path):
+def test_sims_learns_each_target_apart(trained_original, tmp_path, monkeypatch):
     job = job_for(trained_original, "sims", tmp_path)
     rows = pd.read_parquet(job.examples)
     rows.loc[::2, "target"] = "Nuclear power?"
     rows.loc[rows["split"] == "test", "split"] = "validation"
     rows.to_parquet(tmp_path / "examples.parquet")
-    outcome = run_job(job.model_copy(update={"examples": tmp_path / "examples.parquet"}))
-    # So tiny a model may be discarded, but it was trained.
-    assert "sims on study-Nuclear-power-" in " ".join([*outcome.trained, *outcome.problems])
-    own = rows.query("split == 'train' and target == 'climate change'")
-    assert set(load_model(job.output / "study").seen) == set(text_hashes(own, STANCE).flat)
+    learned = {}
+
+    def note(session, folder):
+        learned[folder.name] = session.job.question.target, set(session.examples["target"])
+        return pd.DataFrame(), 0
+
+    monkeypatch.setattr("climate_pipeline.train._train", note)
+    run_job(job.model_copy(update={"examples": tmp_path / "examples.parquet"}))
+    assert learned == {
+        "study": ("climate change", {"climate change"}),
+        "study-Nuclear-power-": ("Nuclear power?", {"Nuclear power?"}),
+    }
 
 
 def test_calibration_undoes_overconfidence():
