@@ -11,7 +11,7 @@ from climate_pipeline.models.calibration import calibrate, softmax
 from climate_pipeline.models.distillation import TEACHER_LABELS
 from climate_pipeline.models.encoder import Encoder
 from climate_pipeline.models.job import Job
-from climate_pipeline.models.model import load_model, shipped_model, text_hashes
+from climate_pipeline.models.model import load_model, shipped_model
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.models.schemas import HELD_OUT_FILE
 from climate_pipeline.questions import AGREEMENT, BUILT_IN, STANCE
