@@ -104,6 +104,7 @@ def test_a_study_equals_the_local_one_and_trains_in_jobs(cluster, tiny, tmp_path
     remote.write("tweets/more.csv", {"text": ["The glaciers are melting."]})
     more = remote.run(assets=["tweet_files", "posts", "sentence_embeddings"])
     assert more["sentence_embeddings"]["new texts"] == 1
+    remote.run(assets=["sims"])
     remote.set(ray={"address": ""})
     assert not remote.run(assets=["sentence_embeddings", "sims"])
 
