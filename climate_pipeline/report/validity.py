@@ -7,15 +7,13 @@ import pandas as pd
 
 from climate_pipeline.corpus.public import CORPORA
 from climate_pipeline.evaluation.breakdown import is_headline
-from climate_pipeline.evaluation.choice import SHIPPED
+from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED
 from climate_pipeline.findings.schemas import CORRECTED
 from climate_pipeline.findings.validation import confusion
 from climate_pipeline.questions import CLIMATE_CHANGE, Question
 from climate_pipeline.report.layout import COUNT, SHARE, Table, named, table, with_interval
 from climate_pipeline.report.results import Results
 from climate_pipeline.report.wording import listed
-
-ANSWERS, LLM = "answers", "llm"
 
 
 def shipped_score_files() -> list[Path]:
