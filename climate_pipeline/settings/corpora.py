@@ -7,5 +7,5 @@ Corpus = Literal[
     "climatereddit-annotated", "cards", "flicc", "vast",
     "reddit-threads", "youtube", "reddit-titles", "climatereddit", "reddit-other",
     "debagreement-comments", "waterloo-claims", "entity-mentions", "climate-targets", "new-targets",
-    "arguments",
+    "varied-targets", "arguments", "contrasts",
 ]  # fmt: skip

@@ -93,8 +93,10 @@ def test_model_labels_join_their_texts_by_id_and_say_who_made_them(first_post):
 @pytest.mark.parametrize("file", sorted(LABELS_FOLDER.glob("*.csv")), ids=lambda file: file.stem)
 def test_model_labels_hold_known_labels_and_nobody_elses_text(file):
     table = pd.read_csv(file, dtype=str)
-    if file.stem == "arguments":
-        assert len(list(CORPORA["arguments"].rows(*CORPORA["arguments"].files))) == len(table)
+    if "text" in table:
+        corpus = CORPORA[file.stem]
+        assert corpus.credit.startswith("model-written")
+        assert len(list(corpus.rows(*corpus.files))) == len(table)
         return
     for task in table.columns.drop(["id", "split", "target"], errors="ignore"):
         assert set(table[task].dropna()) <= set((BUILT_IN | {"sentiment": SENTIMENT})[task].labels)
@@ -104,7 +106,7 @@ def test_model_labels_hold_known_labels_and_nobody_elses_text(file):
 def test_new_targets_are_never_trained_on():
     new, *trained = (
         set(pd.read_csv(LABELS_FOLDER / f"{name}.csv")["target"].str.lower())
-        for name in ("new-targets", "climate-targets", "arguments")
+        for name in ("new-targets", "climate-targets", "varied-targets", "arguments")
     )
     assert len(new) == 7 and new.isdisjoint(set().union(*trained))
 

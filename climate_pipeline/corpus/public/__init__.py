@@ -79,6 +79,13 @@ def _model_labelled(
     return {name: PublicCorpus(credit, terms, labels.files, read, platform, labels.version)}
 
 
+def _model_written(name: str) -> dict[str, PublicCorpus]:
+    path = LABELS_FOLDER / f"{name}.csv"
+    files = (BundledFile(f"model_labels/{path.name}", file_digest(path), "", "train"),)
+    credit, read = "model-written and model-labelled", _as_table("reddit", FileSettings())
+    return {name: PublicCorpus(credit, "part of this package", files, read)}
+
+
 def _amend_waterloo(post: Post) -> None:
     post.target = CLIMATE_CHANGE
     post.text = (post.text or "").replace("$q$", "'")
@@ -104,9 +111,6 @@ _WATERLOO = FileSettings(
     labels={"-1": "deny", "0": "ambiguous", "1": "believe", "2": "ambiguous"},
 )
 _CLIMATESTANCE = FileSettings(labels={"0": "ambiguous", "1": "believe", "2": "deny"})
-_ARGUMENTS = BundledFile(
-    "model_labels/arguments.csv", file_digest(LABELS_FOLDER / "arguments.csv"), "", "train"
-)
 
 CORPORA = {
     "debagreement": _debagreement(files_of("debagreement/")),
@@ -181,10 +185,7 @@ CORPORA = {
     **_model_labelled(
         "new-targets", "posts of several corpora", *TEXTS, platform="", keeps_threads=False
     ),
-    "arguments": PublicCorpus(
-        "model-written and model-labelled",
-        "part of this package",
-        (_ARGUMENTS,),
-        _as_table("reddit", FileSettings()),
-    ),
+    **_model_labelled("varied-targets", "posts of several corpora", *TEXTS, platform=""),
+    **_model_written("arguments"),
+    **_model_written("contrasts"),
 }
