@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run ui test test-browser test-ray test-llm lint docs models
+.PHONY: run ui test test-browser test-ray test-llm lint docs models post-model agreement-model
 
 run: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline run data
@@ -31,12 +31,15 @@ lint: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_reference.py
 
-# Trains the shipped models again and puts them in the package. The post model starts from the
-# stance model of release 0.1.0, and its second round takes rows that the first did not see.
-models: $(INSTALLED) build/shipped/study.toml build/shipped-agreement/study.toml
-	git restore --source ce9d90b climate_pipeline/shipped/stance/*.json climate_pipeline/shipped/stance/*.safetensors
+# Trains the shipped models again and puts them in the package.
+models: post-model agreement-model
+
+# It is trained on from the post model of release 0.2.0.
+post-model: $(INSTALLED) build/shipped/study.toml
+	git restore --source 9a08970 climate_pipeline/shipped/stance
 	$(call train,shipped,stance)
-	$(call train,shipped,stance)
+
+agreement-model: $(INSTALLED) build/shipped-agreement/study.toml
 	$(call train,shipped-agreement,agreement)
 
 define train

@@ -1,14 +1,15 @@
-"""The learning curve of the regression on sentence embeddings, beside TF-IDF.
+"""The learning curve of the regression on sentence embeddings, beside TF-IDF and SetFit.
 
-Run `python benchmarks/few_labels.py [SENTENCE_MODEL ...]`.
+Usage: python benchmarks/few_labels.py [--model NAME] [--setfit-steps N]    (needs `setfit`)
 """
 
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import typer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
@@ -28,6 +29,7 @@ from climate_pipeline.settings import Sentences
 QUESTIONS = {"cards": CLAIM, "waterloo": STANCE}
 SIZES, DRAWS = (100, 300, 1000), 5
 POOL_ROWS, TEST_ROWS = 1500, 600
+_BALANCED = {"class_weight": "balanced"}
 
 
 def pool_and_test(name: str, question: Question) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -49,7 +51,7 @@ def pool_and_test(name: str, question: Question) -> tuple[pd.DataFrame, pd.DataF
 
 def by_tfidf(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=WORDS)
-    model = LogisticRegression(class_weight="balanced", solver="newton-cg")
+    model = LogisticRegression(**_BALANCED, solver="newton-cg")
     tuned = GridSearchCV(model, {"C": (1, 4, 16)}, scoring="f1_macro", cv=KFold(regression.FOLDS))
     fitted = make_pipeline(words, tuned).fit(train["text"].map(own_words), train["label"])
     return fitted.predict(test["text"].map(own_words))
@@ -62,27 +64,40 @@ def by_regression(
     return np.take(question.labels, probabilities[len(train) :].argmax(axis=1))
 
 
-def main(models: list[str], runtime: Runtime) -> None:
-    embedders = [SentenceEmbedder(model, runtime) for model in models]
-    print(
-        f"| Corpus | Labels | {' | '.join(models)} | TF-IDF |\n" + "|---" * (3 + len(models)) + "|"
+def by_setfit(train: pd.DataFrame, test: pd.DataFrame, model: Path, steps: int) -> np.ndarray:
+    """With SetFit's defaults, but for balanced classes and limits on the steps and tokens."""
+    import datasets
+    import setfit
+
+    rows = datasets.Dataset.from_dict(
+        {"text": list(train["text"].map(own_words)), "label": list(train["label"])}
     )
+    network = setfit.SetFitModel.from_pretrained(str(model), head_params=_BALANCED)
+    with tempfile.TemporaryDirectory() as folder:
+        quiet = {"report_to": "none", "save_strategy": "no", "show_progress_bar": False}
+        options = setfit.TrainingArguments(folder, max_steps=steps, max_length=96, **quiet)
+        setfit.Trainer(network, options, train_dataset=rows).train()
+    return np.asarray(network.predict(list(test["text"].map(own_words))))
+
+
+def main(model: str = Sentences().model, setfit_steps: int = 50) -> None:
+    """SetFit takes minutes, so it gets only the first draw. With 0 steps it is left out."""
+    cache = tempfile.TemporaryDirectory()
+    embedder = SentenceEmbedder(model, Runtime(cache_folder=Path(cache.name)))
+    print("| Corpus | Labels | Regression | TF-IDF | First draw: regression | SetFit |")
     for name, question in QUESTIONS.items():
         pool, test = pool_and_test(name, question)
+        f1 = partial(f1_score, test["label"], average="macro")
         for size in SIZES:
-            scores = []
-            for train in (pool.sample(size, random_state=draw) for draw in range(DRAWS)):
-                found = [by_regression(train, test, question, embedder) for embedder in embedders]
-                found.append(by_tfidf(train, test))
-                scores.append(
-                    [100 * f1_score(test["label"], one, average="macro") for one in found]
-                )
-            cells = (
-                f"{f1.mean():.1f} ({f1.min():.0f}–{f1.max():.0f})" for f1 in np.array(scores).T
-            )
+            draws = [pool.sample(size, random_state=draw) for draw in range(DRAWS)]
+            ours = [100 * f1(by_regression(train, test, question, embedder)) for train in draws]
+            tfidf = [100 * f1(by_tfidf(train, test)) for train in draws]
+            cells = [f"{np.mean(one):.1f} ({min(one):.0f}–{max(one):.0f})" for one in (ours, tfidf)]
+            if setfit_steps:
+                found = by_setfit(draws[0], test, embedder.model.folder, setfit_steps)
+                cells += [f"{ours[0]:.1f}", f"{100 * f1(found):.1f}"]
             print(f"| {name} | {size:,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as cache:
-        main(sys.argv[1:] or [Sentences().model], Runtime(cache_folder=Path(cache)))
+    typer.run(main)

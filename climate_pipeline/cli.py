@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from climate_pipeline.commands.terminal import say
 from climate_pipeline.errors import USER_ERRORS, PipelineError, is_full_disk, plain_message
+from climate_pipeline.runtime.memory import collect_garbage_rarely
 
 app = typer.Typer(
     help="Study climate talk on Reddit, X, Bluesky and YouTube.",
@@ -103,8 +104,6 @@ def score(
     ] = "",
 ) -> None:
     """Label one file. No study is needed."""
-    # Importing torch makes so many objects that collecting garbage among them takes a second.
-    gc.set_threshold(100_000)
     from climate_pipeline.commands.score import Options, score_file
     from climate_pipeline.settings import Compute
 
@@ -140,6 +139,7 @@ def _clean_up_when_terminated() -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():

@@ -18,6 +18,7 @@ from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.evaluation.stored import StoredModels, files_behind
 from climate_pipeline.models.labelling import ModelLabeller, label_in_shards, label_rows
+from climate_pipeline.models.model import shipped_folder
 from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Compute
@@ -46,7 +47,7 @@ def score(
     as `text`, to a column with an unusual name. `ray_address` has a Ray cluster do the work.
     """
     folder = Path(model).resolve() if model else None
-    saved_at = tuple(file.stat().st_mtime_ns for file in files_behind(folder)) if folder else ()
+    saved_at = tuple(file.stat().st_mtime_ns for file in files_behind(folder or shipped_folder()))
     labeller = _labeller(task, folder, device, ray_address, saved_at)
     question, runtime = labeller.question, labeller.predictor.runtime
     table = posts if isinstance(posts, pd.DataFrame) else _as_table(posts, question)

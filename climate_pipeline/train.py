@@ -26,6 +26,7 @@ from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.models.schemas import HELD_OUT, HELD_OUT_FILE
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.memory import collect_garbage_rarely
 from climate_pipeline.runtime.parquet import write_table
 from climate_pipeline.runtime.progress import following, log
 from climate_pipeline.settings import Encoder
@@ -136,6 +137,7 @@ def _end_with(run: psutil.Process) -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     # The run says that it was stopped, so the trainer need not.
     with open_dagster_pipes() as pipes, following(pipes.log.info), suppress(KeyboardInterrupt):
         if parent := pipes.extras.get("parent"):

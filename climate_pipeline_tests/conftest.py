@@ -1,15 +1,23 @@
 """Tiny models of the real architectures, and studies that use them."""
 
+import shutil
+
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
 
+from climate_pipeline.models.calibration import Calibration
+from climate_pipeline.models.model import SHIPPED_VARIABLE, Model, load_model, shipped_folder
+from climate_pipeline.models.outputs import Layout
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.memory import collect_garbage_rarely
 from climate_pipeline.settings import Compute
 from climate_pipeline_tests.studies import SAMPLE, Workbench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+collect_garbage_rarely()
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +51,7 @@ def tiny(tmp_path_factory):
         share_att_key=True,
         pos_att_type=["p2c", "c2p"],
         position_biased_input=False,
+        norm_rel_ebd="layer_norm",
         id2label={0: "contradiction", 1: "entailment", 2: "neutral"},
     )
     polarity = transformers.BertConfig(**size, id2label={0: "NEGATIVE", 1: "POSITIVE"})
@@ -57,6 +66,28 @@ def tiny(tmp_path_factory):
         model.save_pretrained(folders[name])
         tokenizer.save_pretrained(folders[name])
     return folders
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_shipped_models(tiny, tmp_path_factory):
+    """Untrained stand-ins, in this process and all that it starts. The real ones take minutes."""
+    folder, random = tmp_path_factory.mktemp("shipped"), np.random.default_rng(0)
+    shutil.copytree(shipped_folder(), folder, dirs_exist_ok=True)
+    for each in folder.iterdir():
+        about = load_model(each).description
+        about.backbone, layout = tiny["nli"], Layout(about.questions)
+        about.calibrations = dict.fromkeys(about.calibrations, Calibration())
+        heads = {"classifier": layout.width, "mention_head": layout.token_width}
+        weights = {f"{name}.weight": random.normal(size=(heads[name], 16)) for name in heads}
+        Model(about, weights, np.array([], "<u8")).save(each)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(SHIPPED_VARIABLE, str(folder))
+        yield
+
+
+@pytest.fixture
+def real_shipped_models(monkeypatch):
+    monkeypatch.delenv(SHIPPED_VARIABLE)
 
 
 @pytest.fixture

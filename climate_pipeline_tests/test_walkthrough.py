@@ -23,7 +23,7 @@ def fill_in_the_audit(comments):
     sheet.assign(topic="on_topic").to_csv("my_audit.csv", index=False)
 
 
-def test_the_walkthrough_ends_in_corrected_shares(tmp_path, monkeypatch):
+def test_the_walkthrough_ends_in_corrected_shares(real_shipped_models, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     comments = pd.read_csv(SAMPLE / COMMENTS, dtype=str)
     unlabelled = comments.drop(columns=["stance", "agreement"])

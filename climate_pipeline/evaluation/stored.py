@@ -73,7 +73,7 @@ class StoredModels:
                 f"{question.name} depends on the study's question {min(unknown)}. "
                 "Give --model the study's folder."
             )
-        model = self._answering(question)
+        model = self._answering(question).without_mentions()
         # Questions that one model answers share a predictor, and so one pass over the texts.
         hashtags = self._settings.query_hashtags if self._settings else []
         predictor = Predictor(model, self.runtime, hashtags)

@@ -91,12 +91,10 @@ class TokenEmbedder:
 
     @cached_property
     def _encode(self) -> Callable[[list[str], int], list[np.ndarray]]:
-        from transformers import AutoModel
-
         from climate_pipeline.runtime.transformer import Tokenized, load_tokenizer, load_transformer
 
         hardware, tokenizer = self.runtime.hardware, load_tokenizer(self.model)
-        network = load_transformer(AutoModel, self.model, hardware)
+        network = load_transformer(self.model, hardware)
 
         def encode(texts: list[str], most: int) -> list[np.ndarray]:
             tokens = Tokenized(tokenizer, texts, max_tokens=most)

@@ -12,9 +12,12 @@ import torch
 from torch import nn
 
 from climate_pipeline.models.inputs import Pair
-from climate_pipeline.models.model import Model
+from climate_pipeline.models.model import MENTION_HEAD, Model
 from climate_pipeline.models.outputs import Layout
 from climate_pipeline.runtime.context import Runtime
+from climate_pipeline.runtime.deberta import load_deberta
+from climate_pipeline.runtime.device import Hardware
+from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.int8 import quantize_if_safe
 from climate_pipeline.runtime.transformer import Inputs, Tokenized, load_classifier, load_tokenizer
 
@@ -27,25 +30,25 @@ _NLI_ORDER = ("entailment", "neutral", "contradiction")
 class Encoder:
     def __init__(self, backbone: str, layout: Layout, runtime: Runtime) -> None:
         self.pretrained, self.hardware = runtime.pretrained(backbone), runtime.hardware
-        self.tokenizer, self.layout = load_tokenizer(self.pretrained), layout
-        self.network: Any = load_classifier(
-            self.pretrained, self.hardware, num_labels=len(_NLI_ORDER), ignore_mismatched_sizes=True
-        )
+        self.network, self.tokenizer = _backbone(self.pretrained, self.hardware)
+        self.layout = layout
         *_, (self.head_name, head) = linear_layers(self.network).items()
         self.network.set_submodule(self.head_name, _resized(head, layout.width))
         if layout.token_width:
             width = self.network.config.hidden_size
-            self.network.mention_head = _zeroed(width, layout.token_width, head.weight)
+            self.network.add_module(MENTION_HEAD, _zeroed(width, layout.token_width, head.weight))
 
     def tokenize(self, pairs: Sequence[Pair], max_tokens: int = MAX_TOKENS) -> Tokenized:
         texts = zip(*pairs, strict=True)
         with_ends = bool(self.layout.token_width)
         return Tokenized(self.tokenizer, *texts, max_tokens=max_tokens, offsets=with_ends)
 
-    def forward(self, inputs: Inputs) -> torch.Tensor:
-        result = self.network(**inputs, output_hidden_states=bool(self.layout.token_width))
+    def forward(self, inputs: Inputs, mentions: bool = True) -> torch.Tensor:
+        """Without `mentions`, the output ends after the questions about the whole pair."""
+        mentions &= bool(self.layout.token_width)
+        result = self.network(**inputs, output_hidden_states=mentions)
         parts = [result.logits[:, self.order(self.layout)]]
-        if self.layout.token_width:
+        if mentions:
             parts.append(self.network.mention_head(result.hidden_states[-1]).flatten(1))
         return torch.cat(parts, dim=1).float()
 
@@ -63,6 +66,15 @@ class Encoder:
         if set(names) == set(_NLI_ORDER) and len(order) >= len(names):
             order[: len(names)] = [names[name] for name in _NLI_ORDER]
         return order
+
+
+def _backbone(model: Pretrained, hardware: Hardware) -> tuple[Any, Any]:
+    """Its network and its tokenizer."""
+    if (own := load_deberta(model.folder)) and len(own[0].config.id2label) == len(_NLI_ORDER):
+        return own[0].to(hardware.device, hardware.dtype), own[1]
+    tokenizer, labels = load_tokenizer(model), len(_NLI_ORDER)
+    network = load_classifier(model, hardware, num_labels=labels, ignore_mismatched_sizes=True)
+    return network, tokenizer
 
 
 def linear_layers(network: nn.Module) -> dict[str, nn.Linear]:

@@ -64,9 +64,13 @@ def _plan(
         text_pairs(session.side("validation"), job.question, job.query_hashtags)
     )
 
-    def forward(inputs: Inputs) -> torch.Tensor:
+    # Batches without mentions need less computing, so passes with them are batched together.
+    has_mentions = np.array([each.has_mentions for each in passes])
+    sizes = train.lengths + has_mentions * train.lengths.max()
+
+    def forward(inputs: Inputs, mentions: bool = False) -> torch.Tensor:
         with encoder.hardware.autocast():
-            return encoder.forward(inputs)
+            return encoder.forward(inputs, mentions)
 
     def answer_loss(output: torch.Tensor, number: int, answer: Answer) -> torch.Tensor:
         aim = torch.tensor(answer.probabilities).to(output)
@@ -79,10 +83,10 @@ def _plan(
         return -_MENTION_WEIGHT * aim @ logits.log_softmax(0)
 
     def loss(batch: np.ndarray) -> torch.Tensor:
-        outputs = zip(forward(train.batch(batch, device)), batch, strict=True)
+        outputs = forward(train.batch(batch, device), bool(has_mentions[batch].any()))
         losses = [
             answer_loss(output, number, answer)
-            for output, number in outputs
+            for output, number in zip(outputs, batch, strict=True)
             for answer in passes[number].answers
         ]
         return torch.stack(losses).sum() / len(batch)
@@ -97,7 +101,7 @@ def _plan(
         epochs=settings.epochs,
         patience=settings.epochs,
         batches=lambda epoch, random: similar_lengths(
-            epochs[epoch], train.lengths, settings.batch_size, random
+            epochs[epoch], sizes, settings.batch_size, random
         ),
         loss=loss,
         validation_logits=validation_logits,

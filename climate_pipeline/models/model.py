@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,8 +21,9 @@ from climate_pipeline.runtime.files import files_in, value_digest
 
 Kind = Literal["encoder", "gat", "regression", "sims"]
 
-SHIPPED = Path(__file__).parents[1] / "shipped"
+SHIPPED_VARIABLE = "CLIMATE_PIPELINE_MODELS"
 FORMAT = 2
+MENTION_HEAD = "mention_head"
 _SHIPPED_FOR = {"posts": "stance", "mentions": "stance", "replies": "agreement"}
 
 
@@ -66,6 +68,12 @@ class Model:
         (folder / "model.safetensors").write_bytes(safetensors.numpy.save(self.weights))
         (folder / "seen.safetensors").write_bytes(safetensors.numpy.save({"keys": self.seen}))
 
+    def without_mentions(self) -> "Model":
+        """It gives the other answers faster, as these need the last state of one token only."""
+        kept = [own for own in self.description.questions if own.about != "mentions"]
+        weights = {name: value for name, value in self.weights.items() if MENTION_HEAD not in name}
+        return Model(self.description.model_copy(update={"questions": kept}), weights, self.seen)
+
     def has_seen(self, rows: pd.DataFrame, question: Question) -> np.ndarray:
         """For each row, whether it was trained on a text of it, and so cannot be judged on it."""
         return np.asarray(np.isin(text_hashes(rows, question), self.seen).any(axis=1))
@@ -97,19 +105,24 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"format": FORMAT, "questions": [question], "calibrations": calibrations}
 
 
+def shipped_folder() -> Path:
+    """The package's own, unless a user keeps to those of another release."""
+    return Path(os.environ.get(SHIPPED_VARIABLE) or Path(__file__).parents[1] / "shipped")
+
+
 def shipped_model(question: Question) -> Model:
     """The shipped model that reads what `question` is asked of."""
-    return load_model(SHIPPED / _SHIPPED_FOR[question.about])
+    return load_model(shipped_folder() / _SHIPPED_FOR[question.about])
 
 
 def shipped_files(question: Question) -> list[Path]:
-    return model_files(SHIPPED / _SHIPPED_FOR[question.about])
+    return model_files(shipped_folder() / _SHIPPED_FOR[question.about])
 
 
 def starting_folder(backbone: str, question: Question) -> Path | None:
     """The trained model that a `backbone` setting names, if it names one."""
     if backbone == "shipped":
-        return SHIPPED / _SHIPPED_FOR[question.about]
+        return shipped_folder() / _SHIPPED_FOR[question.about]
     return Path(backbone) if backbone and Path(backbone, "model.json").exists() else None
 
 

@@ -27,6 +27,10 @@ class Pass:
     hashes: np.ndarray
     answers: list[Answer] = field(default_factory=list)
 
+    @property
+    def has_mentions(self) -> bool:
+        return any(answer.question.about == "mentions" for answer in self.answers)
+
 
 def gather_passes(
     labelled: Sequence[tuple[Question, pd.DataFrame, np.ndarray]], hashtags: Sequence[str]

@@ -10,6 +10,7 @@ from climate_pipeline.evaluation.breakdown import is_headline
 from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED
 from climate_pipeline.findings.schemas import CORRECTED
 from climate_pipeline.findings.validation import confusion
+from climate_pipeline.models.model import shipped_folder
 from climate_pipeline.questions import CLIMATE_CHANGE, Question
 from climate_pipeline.report.layout import COUNT, SHARE, Table, named, table, with_interval
 from climate_pipeline.report.results import Results
@@ -17,7 +18,7 @@ from climate_pipeline.report.wording import listed
 
 
 def shipped_score_files() -> list[Path]:
-    return sorted((Path(__file__).parents[1] / "shipped").glob("*/scores.csv"))
+    return sorted(shipped_folder().glob("*/scores.csv"))
 
 
 def labellers(question: Question, results: Results) -> str:

@@ -19,7 +19,7 @@ from climate_pipeline.settings import Compute
 if TYPE_CHECKING:
     from climate_pipeline.runtime.device import Hardware
 
-CODE_VERSION = 2
+CODE_VERSION = 3
 """Raise it when a change of code changes what a model gives for a text. That empties the caches."""
 
 

@@ -7,11 +7,13 @@ in nine, and makes a post's label depend on its neighbours. Here each token has 
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
+from climate_pipeline.runtime.transformer import Tokenized
 
 CHECKED_BACKBONES = ("cross-encoder/nli-deberta-v3-small",)
 """Those whose validation scores are known to hold in int8. benchmarks/precision.py checks that."""
@@ -74,11 +76,11 @@ def quantize(network: Any, tokenizer: Any) -> None:
     }
 
     def remember(layer: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
-        if inputs[0].ndim == 3:
-            seen[layer].append(inputs[0].flatten(0, 1))
+        seen[layer].append(inputs[0].flatten(0, -2))
 
     hooks = [layer.register_forward_pre_hook(remember) for layer in names]
-    body(**tokenizer(*_SAMPLE, return_tensors="pt"))
+    sample = Tokenized(tokenizer, _SAMPLE[:1], _SAMPLE[1:], max_tokens=256)
+    body(**sample.batch(np.arange(1), torch.device("cpu")))
     for hook in hooks:
         hook.remove()
     for layer, inputs in seen.items():

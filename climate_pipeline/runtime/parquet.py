@@ -5,6 +5,8 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,6 +20,7 @@ Rows: TypeAlias = pd.DataFrame | Iterable[Shard]
 
 SHARD_ROWS = 8192
 _GROUP_ROWS = 32_768
+_SMALL_BYTES = 2**23
 _SQL_LIMITS: dict[str, Any] = {"memory_limit": "900MB", "threads": 2}
 
 
@@ -69,17 +72,40 @@ def query(sql: str, **values: Any) -> Iterator[pa.RecordBatch]:
     values |= {name: [glob.escape(str(path)) for path in files[name]] for name in files}
     # Or a folder on the way that is named like language=de would overwrite that column.
     sql = re.sub(r"read_parquet\(\s*\$\w+", r"\g<0>, hive_partitioning = false", sql)
-    # Beside the data, because the system's temporary folder is often small or held in memory.
-    folder = min((path for group in files.values() for path in group), key=lambda p: len(p.parts))
-    with (
-        tempfile.TemporaryDirectory(prefix=".", suffix=".draft", dir=folder.parent) as spill,
-        duckdb.connect(config=_SQL_LIMITS | {"temp_directory": spill}) as database,
-    ):
+    with _connection([path for group in files.values() for path in group]) as database:
         database.execute("SET enable_progress_bar = false")
         reader = database.sql(sql, params=values).to_arrow_reader(SHARD_ROWS * 4)
         # An empty batch first gives even an empty result its columns.
         yield pa.RecordBatch.from_pylist([], reader.schema)
         yield from reader
+
+
+@contextmanager
+def _connection(files: list[Path]) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Opening a database takes longer than a query on small files, so those share one."""
+    if sum(map(_unpacked_bytes, files)) < _SMALL_BYTES:
+        with _shared_database().cursor() as cursor:
+            yield cursor
+        return
+    # Beside the data, because the system's temporary folder is often small or held in memory.
+    folder = min(files, key=lambda file: len(file.parts)).parent
+    with (
+        tempfile.TemporaryDirectory(prefix=".", suffix=".draft", dir=folder) as spill,
+        duckdb.connect(config=_SQL_LIMITS | {"temp_directory": spill}) as database,
+    ):
+        yield database
+
+
+def _unpacked_bytes(file: Path) -> int:
+    facts = pq.read_metadata(file)
+    return sum(facts.row_group(number).total_byte_size for number in range(facts.num_row_groups))
+
+
+@cache
+def _shared_database() -> duckdb.DuckDBPyConnection:
+    # It keeps nothing of a file, which may be another by the next query.
+    forgetful = {"temp_directory": "", "enable_external_file_cache": False}
+    return duckdb.connect(config=_SQL_LIMITS | forgetful)
 
 
 def query_frame(sql: str, **values: Any) -> pd.DataFrame:

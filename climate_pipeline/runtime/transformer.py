@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.batches import Halving, side_by_side
-from climate_pipeline.runtime.deberta_positions import trim_relative_positions
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.memory import release_freed_memory
@@ -21,25 +19,32 @@ Inputs = dict[str, torch.Tensor]
 # On a CPU, larger batches fall out of the cache and run slower.
 _BATCH_TOKENS = {"cpu": 512, "cuda": 32768, "mps": 8192}
 
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
+
+def _library() -> Any:
+    """Importing transformers takes seconds, which the shipped post model does without."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
 
 
-def load_transformer(kind: Any, model: Pretrained, hardware: Hardware, **options: Any) -> Any:
-    network = kind.from_pretrained(
+def load_transformer(
+    model: Pretrained, hardware: Hardware, kind: str = "AutoModel", **options: Any
+) -> Any:
+    network = getattr(_library(), kind).from_pretrained(
         model.folder, dtype=hardware.dtype, use_safetensors=True, trust_remote_code=False, **options
     )
-    trim_relative_positions(network)
     return network.to(hardware.device).eval()
 
 
 def load_classifier(model: Pretrained, hardware: Hardware, **options: Any) -> Any:
-    kind = transformers.AutoModelForSequenceClassification
-    return load_transformer(kind, model, hardware, **options)
+    return load_transformer(model, hardware, "AutoModelForSequenceClassification", **options)
 
 
 def load_tokenizer(model: Pretrained) -> Any:
     """Its `model_max_length` is what the model can read, even if its own files leave that out."""
+    transformers = _library()
     config = transformers.AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
     if tokenizer.padding_side != "right" or tokenizer.pad_token_id is None:
@@ -69,7 +74,7 @@ class Tokenized:
             truncation="longest_first",
             max_length=min(max_tokens, tokenizer.model_max_length),
         )
-        if offsets and not tokens.is_fast:
+        if offsets and not tokens.encodings:
             raise PipelineError(
                 f"The tokenizer of {tokenizer.name_or_path} cannot say where in a text each token "
                 "lies. Choose a model that comes with a tokenizer.json."

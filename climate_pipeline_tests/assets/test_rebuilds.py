@@ -7,9 +7,6 @@ import pandas as pd
 import pytest
 
 from climate_pipeline.definitions import study_stages
-from climate_pipeline.models.calibration import Calibration
-from climate_pipeline.models.model import Description, Model
-from climate_pipeline.questions import AGREEMENT, CLAIM, SENTIMENT, STANCE, TOPIC
 from climate_pipeline.settings import Settings
 from climate_pipeline_tests.studies import COMMENTS, TWEETS, Workbench
 
@@ -146,15 +143,7 @@ def assert_close(found, expected):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_any_changes_end_where_a_build_from_scratch_does(tiny, tmp_path, monkeypatch, seed):
-    # Tiny models stand in for the shipped ones, which would take minutes in fp32.
-    shipped = tmp_path / "package" / "shipped"
-    for questions in ([STANCE, TOPIC, CLAIM, SENTIMENT], [AGREEMENT]):
-        about = {"kind": "encoder", "backbone": tiny["nli"], "settings": {}}
-        calibrations = {question.name: Calibration() for question in questions}
-        description = Description(questions=questions, calibrations=calibrations, **about)
-        Model(description, {}, np.array([], "<u8")).save(shipped / questions[0].name)
-    monkeypatch.setattr("climate_pipeline.models.model.SHIPPED", shipped)
+def test_any_changes_end_where_a_build_from_scratch_does(tiny, tmp_path, seed):
     bench = Workbench.create(tmp_path / "incremental", tiny)
     bench.set(compute={"precision": "fp32"})
     bench.run_models()

@@ -10,10 +10,13 @@ from typer.testing import CliRunner
 from climate_pipeline import score
 from climate_pipeline.cli import app
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.models.model import SHIPPED
+from climate_pipeline.models.model import shipped_folder
 from climate_pipeline.runtime.parquet import SHARD_ROWS
 from climate_pipeline_tests.corpus.reading import lines
 
+pytestmark = pytest.mark.usefixtures("real_shipped_models")
+
+SHIPPED = shipped_folder()
 BELIEF = "Climate change is real, we are causing it, and we must cut emissions now."
 DENIAL = "Global warming is a hoax and a scam invented to raise our taxes."
 STANCE_COLUMNS = ["stance", "p_believe", "p_ambiguous", "p_deny"]

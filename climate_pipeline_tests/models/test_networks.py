@@ -61,7 +61,9 @@ def test_a_long_parent_never_pushes_the_reply_out(tiny, runtime):
     tokens = encoder.tokenize([("the sea " * 2000, "that is wrong")])
     ids = tokens.columns["input_ids"][0]
     assert len(ids) == MAX_TOKENS
-    assert encoder.tokenizer.decode(ids).endswith("[SEP] that is wrong [SEP]")
+    assert encoder.tokenizer.saved.decode(ids, skip_special_tokens=False).endswith(
+        "[SEP] that is wrong [SEP]"
+    )
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -140,7 +140,9 @@ def test_a_student_learns_from_its_teacher_and_from_no_held_out_text(trained_ori
     assert "model-labelled rows" in (student.output / "README.md").read_text()
 
 
-def test_training_on_from_the_shipped_model_starts_at_its_weights(trained_original, tmp_path):
+def test_training_on_from_the_shipped_model_starts_at_its_weights(
+    trained_original, real_shipped_models, tmp_path
+):
     job = job_for(trained_original, "agreement_encoder", tmp_path, backbone="shipped", epochs=1)
     job.settings |= {"learning_rate": 1e-9, "rows_per_corpus": 8}
     job.compute = job.compute.model_copy(update={"precision": "auto"})

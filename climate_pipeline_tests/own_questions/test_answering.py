@@ -13,9 +13,7 @@ import pytest
 
 from climate_pipeline import score
 from climate_pipeline.errors import PipelineError
-from climate_pipeline.models.calibration import Calibration
-from climate_pipeline.models.model import Description, Model
-from climate_pipeline.questions import AGREEMENT, CLAIM, SENTIMENT, STANCE, TOPIC
+from climate_pipeline.questions import STANCE
 from climate_pipeline.study import create_study
 from climate_pipeline_tests.chat_server import chat_server
 from climate_pipeline_tests.studies import COMMENTS, SAMPLE, TWEETS, Workbench, failures
@@ -67,27 +65,13 @@ def made_up_posts():
 
 
 @pytest.fixture(scope="module")
-def untrained_shipped(tiny, tmp_path_factory):
-    """Tiny stand-ins for the shipped models, which would take a minute on these posts."""
-    folder = tmp_path_factory.mktemp("shipped")
-    for questions in ([STANCE, TOPIC, CLAIM, SENTIMENT], [AGREEMENT]):
-        about = {"kind": "encoder", "backbone": tiny["nli"], "settings": {}}
-        calibrations = {question.name: Calibration() for question in questions}
-        description = Description(questions=questions, calibrations=calibrations, **about)
-        Model(description, {}, np.array([], "<u8")).save(folder / questions[0].name)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("climate_pipeline.models.model.SHIPPED", folder)
-        yield
-
-
-@pytest.fixture(scope="module")
 def server():
     with chat_server(as_llm) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
-def bench(tiny, untrained_shipped, server, tmp_path_factory):
+def bench(tiny, server, tmp_path_factory):
     """Run once, then audited by the rule that made the posts, and run again."""
     bench, posts = Workbench(create_study(tmp_path_factory.mktemp("own"))), made_up_posts()
     bench.write(TWEETS, posts)
@@ -214,6 +198,38 @@ def test_a_study_under_the_cap_is_labelled_by_the_llm_and_nothing_is_paid_twice(
     )
 
 
+def test_an_encoder_learns_from_the_llm_once_there_are_answers_enough(copy, server, monkeypatch):
+    monkeypatch.setattr(server, "reply", lambda message: json.loads(message)["post"].split()[0])
+    copy.write(TWEETS, made_up_posts().drop(columns="subject"))
+    copy.set(llm={"questions": ["subject"], "max_posts": 500})
+    copy.run(assets=["subject_predictions", "llm_summary"])
+    rows = predictions(copy, "subject").query("model != 'llm'")
+    assert list(rows["model"]) == ["subject_student_encoder"] * (POSTS - 500)
+    assert (rows["subject"] == rows["text"].str.split().str[0]).mean() > 0.6
+    card = (copy.study.output / "models/subject_student_encoder/README.md").read_text("utf-8")
+    assert "model-labelled by mock" in card and copy.table("llm_summary")["agreement"][0] > 0.6
+
+
+def test_the_llm_answers_a_built_in_question_and_its_student_beats_the_shipped_model(
+    copy, server, monkeypatch
+):
+    def stance_of(text):
+        return "deny" if frame_of(text) == "costs" else "believe"
+
+    monkeypatch.setattr(server, "reply", lambda message: stance_of(json.loads(message)["post"]))
+    copy.set(llm={"questions": ["stance"], "max_posts": 300})
+    count = len(server.requests)
+    copy.run()
+    assert STANCE.meanings["deny"] in server.requests[count]["messages"][0]["content"]
+    rows = predictions(copy, "stance")
+    assert set(rows["model"]) == {"llm", "stance_student_regression"}
+    is_right = (rows["stance"] == rows["text"].map(stance_of)).groupby(rows["model"]).mean()
+    assert is_right["llm"] == 1 and is_right.min() > 0.8
+    shares = copy.table("findings/trends").query("task == 'stance'")
+    assert set(shares["method"]) == {"model count"}
+    assert copy.table("llm_summary")["statement"][0] in report(copy)
+
+
 def test_an_llm_that_never_gives_a_label_is_stopped_early(copy, server, monkeypatch):
     monkeypatch.setattr(server, "reply", lambda message: "<think>Well")
     copy.set(llm={"model": "thinker"})
@@ -292,7 +308,7 @@ def test_a_model_of_an_earlier_codebook_labels_nothing(copy):
     assert copy.table("trained_predictions")["trained"].isna().all()
 
 
-def test_a_question_about_replies_is_answered_in_each_way(tiny, untrained_shipped, tmp_path):
+def test_a_question_about_replies_is_answered_in_each_way(tiny, tmp_path):
     bench, comments = Workbench(create_study(tmp_path)), pd.read_csv(SAMPLE / COMMENTS)
     tones = comments["body"].str.contains("the ").map({True: "calm", False: "heated"})
     comments = comments.drop(columns=["stance", "agreement"]).assign(guess=tones, learned=tones)

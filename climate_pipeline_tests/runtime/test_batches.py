@@ -21,21 +21,6 @@ def four_threads():
     torch.set_num_threads(before)
 
 
-@pytest.mark.parametrize("words", [1, 10, 100])
-def test_batches_and_trimmed_positions_give_the_librarys_results(tiny, runtime, words):
-    model = runtime.pretrained(tiny["nli"])
-    tokenizer, texts = load_tokenizer(model), ["the sea " * n for n in (words, 2 * words, 1)]
-    library = transformers.AutoModelForSequenceClassification.from_pretrained(model.folder).eval()
-    expected = [
-        library(**tokenizer(text, return_tensors="pt")).logits[0].detach() for text in texts
-    ]
-    ours = load_classifier(model, runtime.hardware)
-    found = Tokenized(tokenizer, texts, max_tokens=512).infer(
-        lambda inputs: ours(**inputs).logits, runtime.hardware.device
-    )
-    np.testing.assert_allclose(found, expected, atol=1e-4)
-
-
 @pytest.mark.parametrize("name", ["nli", "sentiment"])
 def test_batches_side_by_side_give_the_librarys_results(tiny, runtime, four_threads, name):
     model = runtime.pretrained(tiny[name])

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from climate_pipeline.runtime.deberta import load_deberta
 from climate_pipeline.runtime.int8 import Int8Linear, quantize
-from climate_pipeline.runtime.transformer import Tokenized, load_classifier, load_tokenizer
+from climate_pipeline.runtime.transformer import Tokenized
 
 pytestmark = pytest.mark.skipif(
     not torch.cpu.get_capabilities().get("avx2"), reason="int8 is for CPUs with AVX2"
@@ -31,9 +32,9 @@ def test_the_largest_inputs_and_weights_do_not_overflow():
 
 
 def test_a_network_keeps_its_answers(tiny, runtime):
-    model = runtime.pretrained(tiny["nli"])
-    tokenizer, network = load_tokenizer(model), load_classifier(model, runtime.hardware)
-    tokens = Tokenized(tokenizer, ["the sea is " * n + "rising" for n in range(40)], max_tokens=99)
+    network, tokenizer = load_deberta(runtime.pretrained(tiny["nli"]).folder)
+    texts = ["the sea is " * n + "rising" for n in range(40)]
+    tokens = Tokenized(tokenizer, texts, ["ice"] * 40, max_tokens=99)
 
     def probabilities():
         return tokens.infer(lambda x: network(**x).logits.softmax(-1), runtime.hardware.device)
