@@ -79,6 +79,7 @@ def tiny_shipped_models(tiny, tmp_path_factory):
         about.calibrations = dict.fromkeys(about.calibrations, Calibration())
         heads = {"classifier": layout.width, "mention_head": layout.token_width}
         weights = {f"{name}.weight": random.normal(size=(heads[name], 16)) for name in heads}
+        weights["classifier.bias"] = np.zeros(layout.width)
         Model(about, weights, np.array([], "<u8")).save(each)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(SHIPPED_VARIABLE, str(folder))

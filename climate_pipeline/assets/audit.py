@@ -37,7 +37,7 @@ def audit_labels(
     return labels
 
 
-@stage(GROUP, schemas.AUDITED_ROWS, version="1", reads=QUESTIONS)
+@stage(GROUP, schemas.AUDITED_ROWS, version="2", reads=QUESTIONS)
 def audited_rows(
     observations: Path, audit_labels: Path, questions: dict[str, Question], findings: Findings
 ) -> Rows:
@@ -46,7 +46,7 @@ def audited_rows(
     return validation.audited_rows(parts, pd.read_parquet(audit_labels))
 
 
-@stage(GROUP, schemas.AUDIT_SUMMARY, version="1", reads=QUESTIONS)
+@stage(GROUP, schemas.AUDIT_SUMMARY, version="2", reads=QUESTIONS)
 def audit_summary(
     step: Step,
     observations: Path,
@@ -62,7 +62,7 @@ def audit_summary(
     return summary
 
 
-@stage(GROUP, version="2", place="audit", reads=QUESTIONS)
+@stage(GROUP, version="3", place="audit", reads=QUESTIONS)
 def audit_sample(
     step: Step,
     observations: Path,

@@ -39,7 +39,7 @@ def source_records(*sources: Source) -> list[Path]:
     return record_files(*sources)
 
 
-@stage("corpus", POSTS, version="3", gathers=_SOURCES)
+@stage("corpus", POSTS, version="4", gathers=_SOURCES)
 def posts(**gathered: Source) -> Rows:
     """One row per post, with its text repaired and its author under a pseudonym."""
     return distinct_posts(source_records(*gathered.values()))

@@ -53,7 +53,7 @@ def _report(settings: Settings) -> Stage:
 
     @stage(
         GROUP,
-        version="2",
+        version="3",
         place="report.html",
         gathers=[*_REPORTED, *_REPORTED_IF_PRESENT, *experiments],
         files=lambda study, settings: shipped_score_files(),

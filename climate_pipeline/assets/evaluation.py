@@ -12,12 +12,23 @@ from climate_pipeline.assets.stage import NotApplicable, Stage, stage
 from climate_pipeline.assets.training import held_out, teachers, trained_models
 from climate_pipeline.assets.yardsticks import yardsticks
 from climate_pipeline.evaluation.breakdown import headline, per_subset, with_labels
+from climate_pipeline.evaluation.choice import ANSWERS, LLM
 from climate_pipeline.evaluation.metrics import confusion_rows, coverage_rows, scores
 from climate_pipeline.evaluation.schemas import CONFUSION, COVERAGE, EVALUATION
 from climate_pipeline.models.schemas import HELD_OUT_LABELLED
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows
 from climate_pipeline.settings import Settings
+
+
+def _given_answers(predictions: Path, question: Question, labelled: pd.DataFrame) -> pd.DataFrame:
+    """Those of a column or a language model, as a model's predictions for the labelled rows."""
+    rows = pd.read_parquet(predictions, filters=[("model", "in", [ANSWERS, LLM])])
+    rows = rows[rows["uid"].isin(labelled["uid"])]
+    probabilities = pd.Series(
+        list(rows[question.probability_columns].to_numpy()), rows.index, object
+    )
+    return rows[["model", "uid"]].assign(target=question.target, probabilities=probabilities)
 
 
 def _held_out_predictions(settings: Settings) -> Stage:
@@ -31,21 +42,23 @@ def _held_out_predictions(settings: Settings) -> Stage:
         for name, question in settings.asked.items()
     }
 
-    @stage(
-        "results",
-        HELD_OUT_LABELLED,
-        version="2",
-        gathers=[asset for name in models for asset in (f"{name}_examples", *models[name])],
-    )
+    given = {
+        name: f"{name}_predictions"
+        for name, question in settings.asked.items()
+        if question.answers or settings.llm.answers(question)
+    }
+    scored = [asset for name in models for asset in (f"{name}_examples", *models[name])]
+
+    @stage("results", HELD_OUT_LABELLED, version="2", gathers=[*scored, *given.values()])
     def held_out_predictions(**gathered: Path | None) -> Rows:
         """One row per model and validation or test row, with its true label: all that is scored."""
-        parts = [
-            with_labels(held_out(*map(gathered.get, names)), pd.read_parquet(examples)).assign(
-                task=task
-            )
-            for task, names in models.items()
-            if (examples := gathered[f"{task}_examples"])
-        ]
+        parts = []
+        for task, names in models.items():
+            if examples := gathered[f"{task}_examples"]:
+                labelled, found = pd.read_parquet(examples), [held_out(*map(gathered.get, names))]
+                if answers := gathered.get(given.get(task, "")):
+                    found.append(_given_answers(answers, settings.asked[task], labelled))
+                parts.append(with_labels(pd.concat(found), labelled).assign(task=task))
         if not any(map(len, parts)):
             raise NotApplicable("no labelled rows are held out")
         return parts

@@ -19,7 +19,7 @@ def _split_sizes(path: Path) -> dict[str, Any]:
     return {"sizes": preview(sizes.unstack(fill_value=0).reset_index())} if len(sizes) else {}
 
 
-@stage("corpus", SPLITS, version="2", summary=_split_sizes)
+@stage("corpus", SPLITS, version="3", summary=_split_sizes)
 def splits(labels: Path, posts: Path, replies: Path, seed: int, languages: list[str]) -> Rows:
     """One row per label, with its side. No thread, post or duplicate text is on two sides."""
     if not row_count(labels):

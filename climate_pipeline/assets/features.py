@@ -53,7 +53,7 @@ def readable_texts(
     return map(as_read, shards(posts, ["uid", "corpus", "author", "text", "language"]))
 
 
-@stage("features", NAMED_ENTITIES, version="3")
+@stage("features", NAMED_ENTITIES, version="4")
 def named_entities(
     step: Step, posts: Path, ner: Ner, languages: list[str], query_hashtags: list[str]
 ) -> Rows:
@@ -64,7 +64,7 @@ def named_entities(
     return without_users(names, posts, step.study.secret())
 
 
-@stage("features", ENTITIES, version="2")
+@stage("features", ENTITIES, version="3")
 def climate_entities(named_entities: Path, entity_curation: Path, entities: Entities) -> Rows:
     """One row per entity: NER's frequent names and core climate terms, shaped by entities.csv."""
     return entity_list(pd.read_parquet(named_entities), pd.read_parquet(entity_curation), entities)

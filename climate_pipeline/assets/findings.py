@@ -27,7 +27,7 @@ GROUP = "findings"
 QUESTIONS = {"questions": "asked"}
 
 
-def _require(observations: Path) -> None:
+def require_labels(observations: Path) -> None:
     if not row_count(observations):
         raise NotApplicable("no post has a label")
 
@@ -35,7 +35,7 @@ def _require(observations: Path) -> None:
 def _observations(settings: Settings) -> Stage:
     tables = {task: f"{task}_predictions" for task in settings.asked}
 
-    @stage(GROUP, schemas.OBSERVATIONS, version="2", reads=QUESTIONS, gathers=[*tables.values()])
+    @stage(GROUP, schemas.OBSERVATIONS, version="3", reads=QUESTIONS, gathers=[*tables.values()])
     def observations(
         step: Step,
         posts: Path,
@@ -71,18 +71,18 @@ def _observations(settings: Settings) -> Stage:
 def _trends(settings: Settings) -> Stage:
     charts = partial(trend_charts, scope=Scope(settings.asked, settings.findings))
 
-    @stage(GROUP, schemas.TRENDS, version="2", reads=QUESTIONS, charts=charts)
+    @stage(GROUP, schemas.TRENDS, version="3", reads=QUESTIONS, charts=charts)
     def trends(
         observations: Path, audit_labels: Path, questions: dict[str, Question], findings: Findings
     ) -> Rows:
         """One row per question, label, group and period: its share, with and without retweets."""
-        _require(observations)
+        require_labels(observations)
         return share_trends(breakdowns(observations, audit_labels, Scope(questions, findings)))
 
     return trends
 
 
-@stage(GROUP, schemas.COMPARISONS, version="1", reads=QUESTIONS)
+@stage(GROUP, schemas.COMPARISONS, version="2", reads=QUESTIONS)
 def comparisons(
     observations: Path,
     audit_labels: Path,
@@ -94,7 +94,7 @@ def comparisons(
     findings: Findings,
 ) -> Rows:
     """One row per difference that was tested. The report claims only those that are clear."""
-    _require(observations)
+    require_labels(observations)
     parts = list(breakdowns(observations, audit_labels, Scope(questions, findings)))
     return compare([
         *between_groups(pd.read_parquet(trends)),
@@ -106,7 +106,7 @@ def comparisons(
 @stage(GROUP, schemas.ACTIVE_AUTHORS, version="1")
 def active_authors(observations: Path) -> Rows:
     """One row per question and label: how much of it comes from the most active accounts."""
-    _require(observations)
+    require_labels(observations)
     return authors.active_authors(observations)
 
 
@@ -121,7 +121,7 @@ def reply_network(observations: Path, replies: Path) -> Rows:
 def _flat_tables(settings: Settings) -> list[Stage]:
     table = FlatTable(settings.asked, settings.kept_columns)
 
-    @stage(GROUP, table.schema, version="1", reads=QUESTIONS)
+    @stage(GROUP, table.schema, version="2", reads=QUESTIONS)
     def labelled_posts(
         posts: Path,
         observations: Path,
@@ -130,10 +130,10 @@ def _flat_tables(settings: Settings) -> list[Stage]:
         kept_columns: list[str],
     ) -> Rows:
         """One row per post: its time, community, pseudonym, your columns and every answer."""
-        _require(observations)
+        require_labels(observations)
         return FlatTable(questions, kept_columns).rows(posts, observations, audited_rows)
 
-    @stage(GROUP, table.shareable_schema, version="2")
+    @stage(GROUP, table.shareable_schema, version="3")
     def shareable_labels(labelled_posts: Path) -> Rows:
         """One row per post, with its id and its answers but no text, author or time."""
         return query("FROM read_parquet($table)", table=labelled_posts)

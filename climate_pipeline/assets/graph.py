@@ -25,6 +25,7 @@ _FOLDED_INTO = {
     "{question}_regression": "{question}_encoder",
     "{question}_student_regression": "{question}_student_encoder",
     "{question}_llm_examples": "{question}_llm",
+    "{question}_answers": "{question}_predictions",
     "shipped_{question}": "{question}_predictions",
     "{question}_baselines": "evaluation",
     "held_out_predictions": "evaluation",

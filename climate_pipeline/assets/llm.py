@@ -214,8 +214,8 @@ def _require_a_label(answers: Sequence[str | None], question: Question, model: s
         raise PipelineError(
             f"None of the first {len(answers)} answers of {model} is a label of {question.name}, "
             f"so no more posts were sent. It wrote {commonest(_no_labels(answers, labels))}. "
-            "Try a larger model. One that reasons first needs options = { max_tokens = 2000 } "
-            "under [llm]."
+            "Try a larger model. One that reasons first needs "
+            "options = { temperature = 0, max_tokens = 2000 } under [llm]."
         )
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from climate_pipeline.assets.corpus import OWN_SOURCES
+from climate_pipeline.assets.sources import record_files
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.assets.training import candidates, examples_for, held_out
 from climate_pipeline.corpus.readers.files import settings_for
@@ -15,11 +17,17 @@ from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED, choose_mod
 from climate_pipeline.evaluation.stored import corpus_model, is_outdated
 from climate_pipeline.models.answers import KnownAnswers, column_answers, commonest
 from climate_pipeline.models.conditions import with_applies
-from climate_pipeline.models.labelling import Labeller, ModelLabeller, label_in_shards, label_rows
+from climate_pipeline.models.labelling import (
+    Labeller,
+    ModelLabeller,
+    is_asked,
+    label_in_shards,
+    label_rows,
+)
 from climate_pipeline.models.llm.sample import is_complete, text_keys
 from climate_pipeline.models.model import shipped_files, shipped_model
 from climate_pipeline.models.predictor import Predictor
-from climate_pipeline.models.schemas import predictions_schema
+from climate_pipeline.models.schemas import COLUMN_ANSWERS, predictions_schema
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import Rows, query_frame, row_count
 from climate_pipeline.schemas import OWN_CORPUS
@@ -62,30 +70,52 @@ def _predictions(question: Question, reads: dict[str, str], **options: Any) -> C
         name=f"{question.name}_predictions",
         description=f"One row for each of the {question.table}: its label for {question.name}, "
         "and the model that gave it.",
-        version="3",
+        version="4",
         reads={"question": f"asked.{question.name}", "table": question.table, **reads},
         **options,
     )
 
 
+def _column(question: Question) -> Stage:
+    @stage(
+        "results",
+        COLUMN_ANSWERS,
+        name=f"{question.name}_answers",
+        version="1",
+        reads={"question": f"asked.{question.name}"},
+        gathers=OWN_SOURCES,
+    )
+    def build(
+        step: Step, question: Question, files: dict[str, FileSettings], **gathered: Path | None
+    ) -> Rows:
+        """One row per post for which the column of answers made elsewhere holds a label."""
+        labels, others = column_answers(
+            record_files(*gathered.values()),
+            question,
+            lambda file: settings_for(file.removeprefix("raw/"), files).labels,
+        )
+        step.notes.append(f"{len(labels):,} answers are from '{question.answers}'.")
+        if others:
+            step.notes.append(f"{others.total():,} more are no label, such as {commonest(others)}.")
+        return pd.DataFrame(sorted(labels.items()), columns=COLUMN_ANSWERS.names)
+
+    return build
+
+
 def _from_column(question: Question) -> Stage:
-    @_predictions(question, {}, gathers=conditions(question))
+    @_predictions(question, {"answers": f"{question.name}_answers"}, gathers=conditions(question))
     def build(
         step: Step,
         question: Question,
         table: Path,
-        posts: Path,
-        files: dict[str, FileSettings],
+        answers: Path,
         languages: list[str],
         **gathered: Path,
     ) -> Rows:
         table = rows_to_label(step, question, table, gathered)
-        labeller, others = column_answers(
-            posts, question, lambda file: settings_for(file.removeprefix("raw/"), files).labels
-        )
-        step.notes.append(f"{len(labeller.labels):,} answers are from '{question.answers}'.")
-        if others:
-            step.notes.append(f"{others.total():,} more are no label, such as {commonest(others)}.")
+        labels = pd.read_parquet(answers).set_index("uid")["label"]
+        post = "reply_uid" if question.about == "replies" else "uid"
+        labeller = KnownAnswers(question, labels, lambda rows: rows[post])
         return _labelled(step, table, question, {OWN_CORPUS: {ANSWERS: labeller}}, languages)
 
     return build
@@ -155,6 +185,7 @@ def _labelled(
 
     def label(shard: pd.DataFrame) -> pd.DataFrame:
         shard, parts = shard.assign(target=question.target), []
+        shard["is_asked"] = is_asked(shard, question, languages)
         for corpus, labellers in chosen.items():
             rows = shard[shard["corpus"] == corpus]
             for name, labeller in labellers.items():
@@ -169,6 +200,9 @@ def _labelled(
 
 def stages(settings: Settings) -> list[Stage]:
     return [
-        _from_column(question) if question.answers else _from_models(question, settings)
-        for question in settings.asked.values()
+        part
+        for one in settings.asked.values()
+        for part in (
+            [_column(one), _from_column(one)] if one.answers else [_from_models(one, settings)]
+        )
     ]

@@ -3,6 +3,7 @@
 from itertools import chain
 from pathlib import Path
 
+from climate_pipeline.assets.findings import GROUP, require_labels
 from climate_pipeline.assets.stage import NotApplicable, Stage, Step, stage
 from climate_pipeline.findings import emotions, entities, profile_schemas
 from climate_pipeline.findings.scope import topic_terms
@@ -11,28 +12,21 @@ from climate_pipeline.report.profile_charts import emotion_charts, entity_charts
 from climate_pipeline.runtime.parquet import Rows, row_count
 from climate_pipeline.settings import Findings, Settings
 
-_GROUP = "findings"
 
-
-def _require(observations: Path) -> None:
-    if not row_count(observations):
-        raise NotApplicable("no post has a label")
-
-
-@stage(_GROUP, profile_schemas.POST_ENTITIES, version="1")
+@stage(GROUP, profile_schemas.POST_ENTITIES, version="1")
 def post_entities(snippet_sentiment: Path) -> Rows:
     """One row per post and entity that it mentions, with the author's attitude to it."""
     return entities.post_entities(snippet_sentiment)
 
 
-@stage(_GROUP, profile_schemas.ENTITY_PROFILES, version="3", charts=entity_charts)
+@stage(GROUP, profile_schemas.ENTITY_PROFILES, version="4", charts=entity_charts)
 def entity_profiles(observations: Path, post_entities: Path, post_emotions: Path) -> Rows:
     """One row per entity, with and without retweets: attitudes, stances, disagreement, emotions."""
-    _require(observations)
+    require_labels(observations)
     return entities.entity_profiles(observations, post_entities, post_emotions)
 
 
-@stage(_GROUP, profile_schemas.POST_EMOTIONS, version="2")
+@stage(GROUP, profile_schemas.POST_EMOTIONS, version="2")
 def post_emotions(
     emotion_labels: Path,
     nrc_lexicon: Path,
@@ -48,14 +42,14 @@ def post_emotions(
     )
 
 
-@stage(_GROUP, profile_schemas.EMOTION_PROFILES, version="2", charts=emotion_charts)
+@stage(GROUP, profile_schemas.EMOTION_PROFILES, version="3", charts=emotion_charts)
 def emotion_profiles(observations: Path, post_emotions: Path, nrc_lexicon: Path) -> Rows:
     """One row per stance, period and emotion: its rate per word, and the words behind it."""
-    _require(observations)
+    require_labels(observations)
     return emotions.emotion_profiles(observations, post_emotions, nrc_lexicon)
 
 
-@stage(_GROUP, profile_schemas.POST_THEMES, version="1", reads={"most": "themes.count"})
+@stage(GROUP, profile_schemas.POST_THEMES, version="1", reads={"most": "themes.count"})
 def post_themes(
     step: Step,
     observations: Path,
@@ -66,7 +60,7 @@ def post_themes(
     query_hashtags: list[str],
 ) -> Rows:
     """One row per on-topic post, with its theme: a cluster of posts with similar embeddings."""
-    _require(observations)
+    require_labels(observations)
     parts = assign_themes(
         observations,
         posts,
@@ -81,7 +75,7 @@ def post_themes(
     return chain([first], parts)
 
 
-@stage(_GROUP, profile_schemas.THEMES, version="1", charts=theme_charts)
+@stage(GROUP, profile_schemas.THEMES, version="2", charts=theme_charts)
 def themes(observations: Path, post_themes: Path) -> Rows:
     """One row per theme and period: its words, its share, and its denial and disagreement."""
     if not row_count(post_themes):

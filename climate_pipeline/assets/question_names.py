@@ -12,7 +12,8 @@ from climate_pipeline.settings.own_questions import mistake
 # Columns of sheets and of rows that are being labelled, and what `comparisons` compares.
 _OTHER_NAMES = (
     "codebook", "given", "settled", "coder", "passage", "context", "model", "applies",
-    "is_ancestor", "shard", "cells", "native", "entity", "theme", "emotion", "all", "shipped",
+    "is_ancestor", "is_asked", "shard", "cells", "native", "entity", "theme", "emotion", "all",
+    "shipped",
 )  # fmt: skip
 
 

@@ -34,7 +34,7 @@ from climate_pipeline.schemas import OWN_CORPUS
 from climate_pipeline.settings import FileSettings, Filters, Settings
 from climate_pipeline.study import Study
 
-_READING_VERSION = "4"
+_READING_VERSION = "5"
 
 
 def raw_files(study: Study) -> list[Path]:

@@ -81,9 +81,7 @@ def _question_in(heading: str, questions: Mapping[str, Question]) -> str | None:
 def _labels(cells: pd.Series, rows: pd.DataFrame, question: Question) -> pd.Series:
     """No labels at all if the column holds something else, as `stance_notes` may."""
     file, name = rows["file"].iloc[0], question.name
-    # Without `answers`, since the reader would pass over a question that is answered elsewhere.
-    plain = Question(name, question.asks, question.meanings, spellings=question.spellings)
-    reader = LabelReader(file, {}, {name: plain})
+    reader = LabelReader(file, {}, {name: question})
     labels = cells.map(lambda cell: reader.label(name, cell))
     unread = labels.isna() & ~cells.str.strip().str.lower().isin(MISSING)
     if not unread.any():

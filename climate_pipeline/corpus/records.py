@@ -136,6 +136,7 @@ class Recorder:
             "community": [post.community and self._community(post.community) for post in posts],
             "text": texts,
             "author": [self.pseudonym(post.author) for post in posts],
+            "handle": [self.pseudonym(post.handle) for post in posts],
             "language": language_codes(texts, marks)
             if self.is_own
             else [mark and language_code(mark) for mark in marks],

@@ -9,7 +9,7 @@ import pandas as pd
 from climate_pipeline.corpus.duplicates import duplicate_key
 from climate_pipeline.corpus.labels import by_majority
 from climate_pipeline.corpus.language import is_readable
-from climate_pipeline.questions import Question
+from climate_pipeline.questions import BUILT_IN, SENTIMENT, Question
 from climate_pipeline.runtime.parquet import query_frame
 
 # Where two sides share something, the one that comes first here keeps it.
@@ -41,7 +41,7 @@ def labelled_rows(question: Question, labels: Path, table: Path) -> pd.DataFrame
 
 
 def assign_splits(rows: pd.DataFrame, seed: int, languages: Sequence[str] = ()) -> pd.DataFrame:
-    """Splits the `labelled_rows` of all tasks and corpora together."""
+    """Splits the `labelled_rows` of all corpora and of all built-in questions together."""
     rows = rows[is_readable(rows["language"], languages)].reset_index(drop=True)
     # Without a thread, a parent's text keeps its replies together.
     groups = [
@@ -49,7 +49,7 @@ def assign_splits(rows: pd.DataFrame, seed: int, languages: Sequence[str] = ()) 
         for thread, keys in zip(rows["conversation"], rows["keys"], strict=True)
     ]
     splits = [_side(*row, seed) for row in zip(groups, rows["official_split"], strict=True)]
-    marks = [_marks(*row) for row in zip(rows["uid"], rows["thread"], rows["keys"], strict=True)]
+    marks = [_marks(*row) for row in rows[["task", "uid", "thread", "keys"]].itertuples(False)]
     taken: set[str] = set()
     for side in SIDES:
         on_side = [row for row, split in enumerate(splits) if split == side]
@@ -86,9 +86,11 @@ def _side(group: str, official: str | None, seed: int) -> str:
     return "train" if draw < 0.70 or official == "development" else "test"
 
 
-def _marks(uid: str, thread: str | None, keys: Sequence[str]) -> list[str]:
+def _marks(task: str, uid: str, thread: str | None, keys: Sequence[str]) -> list[str]:
+    """A study's own question has its own models, so its labels take no row from another's."""
+    own = "" if task in (*BUILT_IN, SENTIMENT.name) else f"{task}/"
     return [
-        *([f"thread:{thread}"] if pd.notna(thread) else []),
-        *(f"post:{post}" for post in uid.split("-")),
-        *(f"text:{key}" for key in keys),
+        *([f"{own}thread:{thread}"] if pd.notna(thread) else []),
+        *(f"{own}post:{post}" for post in uid.split("-")),
+        *(f"{own}text:{key}" for key in keys),
     ]

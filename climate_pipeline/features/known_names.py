@@ -95,5 +95,5 @@ LOOKALIKES = [
 CHATTER = {
     "afaik", "aka", "amp", "bs", "btw", "eli5", "fyi", "gtfo", "ht", "htt", "http", "https", "idk",
     "iirc", "imho", "imo", "lmao", "lmfao", "lol", "nah", "nope", "n't", "n’t", "omg", "op", "rip",
-    "rt", "smh", "stfu", "tbh", "tldr", "ugh", "wtf", "ya", "yea", "yeah", "yep", "yup",
+    "rt", "smh", "stfu", "tbh", "tldr", "ugh", "wow", "wtf", "ya", "yea", "yeah", "yep", "yup",
 }  # fmt: skip

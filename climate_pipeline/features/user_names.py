@@ -13,7 +13,10 @@ from climate_pipeline.runtime.parquet import query_frame
 _FEWEST_AUTHORS = 10
 # As in jane_doe and jane1984, but not CO2 or COP28.
 _HANDLE_SHAPE = re.compile(r"_|[^\W\d]{4}\d\d")
-_AUTHORS = "SELECT DISTINCT author FROM read_parquet($posts) WHERE author IN $authors::VARCHAR[]"
+_AUTHORS = """
+SELECT DISTINCT author FROM (SELECT unnest([author, handle]) AS author FROM read_parquet($posts))
+WHERE author IN $authors::VARCHAR[]
+"""
 _MOSTLY_HANDLES = r"""
 WITH written AS (
     SELECT unnest(regexp_extract_all(lower(text), '(?:@|＠|\bu/)?[\pL\pN_]+')) AS token

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from climate_pipeline.findings.scope import Scope, starts_with
+from climate_pipeline.findings.scope import Scope
 from climate_pipeline.findings.sql import literal, name
-from climate_pipeline.questions import AGREEMENT, Question
+from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import query, query_frame
 
 _CONDITIONS = "STRUCT(task VARCHAR, holds BOOLEAN, probability DOUBLE)[]"
@@ -19,15 +19,13 @@ class Answers:
         self.scope, self.predictions = scope, predictions
         self.aliases = {task: f"q{number}" for number, task in enumerate(predictions)}
 
-    def rows(self, question: Question, needs_term: bool, posts: Path) -> Iterator[pa.RecordBatch]:
+    def rows(self, question: Question, needs_term: bool) -> Iterator[pa.RecordBatch]:
         """With `needs_term`, words decide what is on topic, so that condition is left out."""
         scope, own = self.scope, self.aliases[question.name]
         is_reply = question.about == "replies"
         post = f"{own}.reply_uid" if is_reply else f"{own}.uid"
         drawn_by = scope.drawn_by(question)
-        # Every readable row has an answer to these two.
-        reader = AGREEMENT if is_reply else scope.stance
-        needed = {question.name, reader.name, drawn_by.name}
+        needed = {question.name, drawn_by.name}
         needed |= {*scope.conditions(drawn_by), *scope.conditions(question)}
         joins = " ".join(
             f"LEFT JOIN read_parquet(${alias}) {alias} ON {alias}.uid = "
@@ -45,11 +43,6 @@ class Answers:
         probabilities = [self._probability(question.name, label) for label in question.labels]
         tables = {self.aliases[task]: self.predictions[task] for task in needed}
         # Rows without an answer are kept for the audit: an LLM may refuse the nastiest posts.
-        others = [self._is_read(reader)]
-        if question.mentions:
-            mentions = f"regexp_matches(text, {literal(starts_with(question.mentions))}, 'i')"
-            others.append(f"{post} IN (SELECT uid FROM read_parquet($posts) WHERE {mentions})")
-            tables["posts"] = posts
         sql = f"""
             SELECT {literal(question.name)} AS task, {own}.uid, {post} AS post_uid,
                 {f"{own}.parent_uid" if is_reply else "NULL"}::VARCHAR AS parent_uid,
@@ -59,7 +52,7 @@ class Answers:
                 [{", ".join(conditions)}]::{_CONDITIONS} AS conditions,
                 coalesce(if({applies}, {self._label(drawn_by.name)}, NULL), '') AS stratum
             FROM read_parquet(${own}) {own} {joins}
-            WHERE {self._is_read(question)} OR ({" AND ".join(others)})
+            WHERE {own}.is_asked
         """
         return query(sql, **tables)
 

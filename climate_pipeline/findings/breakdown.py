@@ -86,8 +86,7 @@ reached AS (
     SELECT stratum, max(place) AS last FROM observed WHERE uid IN (FROM unnest($done::VARCHAR[]))
     GROUP BY stratum
 )
-SELECT "by", "group", period_number, stratum, period, x, 1 AS rows, applies, {{hits}}, uid,
-    list_position(probabilities, list_max(probabilities)) - 1 AS predicted
+SELECT "by", "group", period_number, stratum, period, x, 1 AS rows, applies, {{hits}}, uid
 FROM audited JOIN reached USING (stratum) WHERE place <= last
 QUALIFY dense_rank() OVER (PARTITION BY stratum ORDER BY place) <= {_MOST_DRAWN} ORDER BY place
 """

@@ -25,7 +25,20 @@ def by_coder(labels: pd.DataFrame) -> pd.DataFrame:
         name = next(same, coder)
         coders[name] = coders.get(name, given).combine_first(given)
         files.setdefault(name, set()).add(file)
-    return pd.DataFrame(coders)
+    settled = labels[labels["is_settled"]].drop_duplicates("uid").set_index("uid")["label"]
+    return _without_consensus(pd.DataFrame(coders), settled)
+
+
+def _without_consensus(coded: pd.DataFrame, settled: pd.Series) -> pd.DataFrame:
+    """After several coders, a new sheet holds what they agreed on. That is no further reading."""
+    for name in list(coded) if coded.shape[1] > 2 else ():
+        others = coded.drop(columns=name).dropna(how="all")
+        modes = others.mode(axis=1)
+        consensus = settled.combine_first(modes.loc[modes.count(axis=1) == 1, 0])
+        if others.shape[1] > 1 and _agree(coded[name].dropna(), consensus):
+            rest = coded[name].drop(consensus.index, errors="ignore")
+            coded = coded.assign(**{name: rest}).dropna(axis=1, how="all")
+    return coded
 
 
 def votes(labels: pd.DataFrame, question: Question) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.corpus.readers.labels import MISSING
 from climate_pipeline.errors import PipelineError, suggestion
 from climate_pipeline.findings.sql import literal
@@ -14,6 +15,9 @@ _MOST_CODES = 12
 _BLANKS = ", ".join(map(literal, sorted(MISSING | {"-"})))
 _PLAIN = r"regexp_replace(lower({}), '[^\pL\pN]', '', 'g')"
 
+_COMMONEST = """
+SELECT lower({cell}) AS cell FROM read_parquet($posts) GROUP BY ALL ORDER BY count(*) DESC LIMIT 31
+"""
 _NUMBERS = """
 WITH cells AS (SELECT {cell} AS cell, {number} AS number FROM read_parquet($posts))
 SELECT count(cell) AS cells, count(number) AS numbers, count(DISTINCT number) AS distinct_numbers,
@@ -35,17 +39,30 @@ def cell(column: str) -> str:
 def group(column: str, posts: Path) -> str:
     """SQL for a post's group: its value, or for amounts the quarter that it falls in."""
     text = cell(column)
-    # A comma is a decimal mark, unless three digits follow it.
+    _refuse_user_names(column, text, posts)
+    # A comma is a decimal mark, unless three digits follow it. Platforms write 1,200 as 1.2K.
     digits = rf"replace(regexp_replace({text}, ',(\d\d\d)\b', '\1', 'g'), ',', '.')"
+    digits = f"regexp_replace(regexp_replace({digits}, ' ?[kK]$', 'e3'), ' ?M$', 'e6')"
     number = f"list_filter([try_cast({digits} AS DOUBLE)], lambda number: isfinite(number))[1]"
     found = query_frame(_NUMBERS.format(cell=text, number=number), posts=posts).iloc[0]
     if found["distinct_numbers"] <= _MOST_CODES or found["numbers"] < 0.9 * found["cells"]:
         return text
     ends = sorted({float(end) for end in found["quartiles"]})
-    names = [f"{end:,.12g}" for end in ends]
+    # Years take no comma.
+    names = [f"{end:,.12g}" if max(map(abs, ends)) >= 10_000 else f"{end:.12g}" for end in ends]
     bins = [f"up to {names[0]}", *(f"over {low}, up to {high}" for low, high in pairwise(names))]
     cases = [f"WHEN {number} <= {end} THEN '{bin}'" for end, bin in zip(ends, bins, strict=True)]
-    return f"CASE {' '.join(cases)} WHEN {number} > {ends[-1]} THEN 'over {names[-1]}' END"
+    cases += [f"WHEN {number} > {ends[-1]} THEN 'over {names[-1]}'"]
+    return f"CASE {' '.join(cases)} WHEN {text} IS NOT NULL THEN 'not a number' END"
+
+
+def _refuse_user_names(column: str, text: str, posts: Path) -> None:
+    values = query_frame(_COMMONEST.format(cell=text), posts=posts)["cell"].dropna()
+    if values.map(without_user_names).duplicated().any():
+        raise PipelineError(
+            f"study.toml: findings.columns: the groups of '{column}' are user names, which the "
+            "findings hide. If they are of public figures, write them without @ or u/."
+        )
 
 
 def require_columns(posts: Path, columns: list[str]) -> None:

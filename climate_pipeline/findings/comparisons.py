@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from climate_pipeline.findings.breakdown import OTHERS, Breakdown
-from climate_pipeline.findings.intervals import critical_value, difference_interval
+from climate_pipeline.findings.intervals import critical_value, difference_interval, share_interval
 from climate_pipeline.findings.periods import FEWEST_ROWS
 from climate_pipeline.findings.schemas import (
     BETWEEN_GROUPS,
@@ -36,7 +36,11 @@ def compare(families: Iterable[pd.DataFrame]) -> pd.DataFrame:
     for kind, rows in tests.groupby("kind"):
         interval = _slope_interval if kind == OVER_TIME else _gap_interval
         tests.loc[rows.index, ["low", "high"]] = np.column_stack(interval(rows))
-    rounded = ["share", "against_share", "difference", "low", "high"]
+        if kind != OVER_TIME:
+            tests.loc[rows.index, ["share_low", "share_high"]] = np.column_stack(
+                share_interval(rows)
+            )
+    rounded = ["share", "share_low", "share_high", "against_share", "difference", "low", "high"]
     tests = tests.reindex(columns=COMPARISONS.names).round(dict.fromkeys(rounded, 9))
     return tests.assign(is_clear=(tests["low"] > 0) | (tests["high"] < 0))
 

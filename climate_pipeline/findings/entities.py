@@ -12,7 +12,7 @@ from climate_pipeline.questions import AGREEMENT, SENTIMENT, STANCE
 from climate_pipeline.runtime.parquet import query, query_frame
 from climate_pipeline.schemas import EMOTIONS
 
-FEWEST_ROWS = 10
+_FEWEST_TO_RANK = 10
 # An entity's rate is pulled towards that of all entities with the weight of this many rows.
 _PRIOR_ROWS = 30
 
@@ -85,5 +85,5 @@ def _rank(table: pd.DataFrame, rate: str, size: str) -> pd.Series:
     shrunk = (hits + _PRIOR_ROWS * usual) / (sizes + _PRIOR_ROWS)
     # Among hundreds of small entities, chance alone would put one on top.
     at_least = shrunk - 2 * (shrunk * (1 - shrunk) / (sizes + _PRIOR_ROWS)) ** 0.5
-    ranked = at_least.where((sizes >= FEWEST_ROWS) & (hits > 0))
+    ranked = at_least.where((sizes >= _FEWEST_TO_RANK) & (hits > 0))
     return ranked.groupby(keys).rank("first", ascending=False).astype("Int64")

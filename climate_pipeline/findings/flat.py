@@ -21,7 +21,8 @@ _PRIVATE = ("uid", "time", "community", "author", "is_retweet")
 # A reply that several files give several parents has the first of its pairs.
 _ANSWERS = """
 LEFT JOIN (
-    SELECT post_uid, counted, observed.label, probabilities, audited.label AS audit, weight
+    SELECT post_uid, counted, observed.label, probabilities, model, weight,
+        audited.label AS audit
     FROM read_parquet($observations) observed
     LEFT JOIN read_parquet($audited) audited USING (task, uid)
     WHERE task = {task} {first_pair}
@@ -96,6 +97,7 @@ def _answer_columns(question: Question, alias: str) -> Iterator[tuple[pa.Field, 
     for number, heading in enumerate(question.probability_columns, 1):
         probability = f"{alias}.probabilities[{number}]"
         yield column(prefix + heading, "Its probability.", NUMBER), probability
+    yield column(f"{task}_model", "Who gave that label. llm is a language model."), f"{alias}.model"
     yield column(f"{task}_audit", "The coders' label, if it has one."), f"{alias}.audit"
     weight = column(f"{task}_weight", "How many counted rows that label stands for.", NUMBER)
     yield weight, f"{alias}.weight"

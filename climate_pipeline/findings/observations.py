@@ -67,9 +67,7 @@ def observe(
         needs_term = goes_by_terms and scope.follows_stance(question)
         yield from query(
             _OBSERVATIONS,
-            answers=stored(
-                "answers", Answers(scope, predictions).rows(question, needs_term, posts)
-            ),
+            answers=stored("answers", Answers(scope, predictions).rows(question, needs_term)),
             described=described,
             places=order,
             needs_term=needs_term,

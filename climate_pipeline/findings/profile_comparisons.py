@@ -21,7 +21,7 @@ from climate_pipeline.questions import AGREEMENT, SENTIMENT, STANCE
 from climate_pipeline.runtime.parquet import query_frame, row_count
 from climate_pipeline.schemas import EMOTIONS
 
-MOST_ENTITIES = 100
+MOST_TESTED = 100
 _Test = Callable[[Breakdown, Path], pd.DataFrame]
 
 # `members` has the uids of each group. All rows together are one more group, without a name.
@@ -47,20 +47,19 @@ FROM observed JOIN read_parquet($table) themed ON post_uid = themed.uid
 
 
 def by_entity(part: Breakdown, post_entities: Path) -> pd.DataFrame:
-    """The headline label where an entity is named, on either side of a pair, against all rows."""
-    return _against_all(part, ENTITY, _NAMING, post_entities, [part.question.headline])
+    """The headline label where an entity is named, on either side of a pair, against all others."""
+    labels = [part.question.headline]
+    return _against_rest(part, ENTITY, _NAMING, post_entities, labels, everything="observed")
 
 
 def by_theme(part: Breakdown, post_themes: Path) -> pd.DataFrame:
-    return _against_all(part, THEME, _IN_THEME, post_themes, [part.question.headline])
+    """The headline label in each theme, against that in the other themes."""
+    return _against_rest(part, THEME, _IN_THEME, post_themes, [part.question.headline])
 
 
 def sentiment_by_entity(posts: Breakdown, post_entities: Path) -> pd.DataFrame:
-    """The attitudes to each entity, against those to all entities."""
-    everything = "observed JOIN members USING (uid)"
-    tests = _against_all(
-        posts, ENTITY, _FEELING, post_entities, SENTIMENT.labels, "sentiment", everything
-    )
+    """The attitudes to each entity, against those to the other entities."""
+    tests = _against_rest(posts, ENTITY, _FEELING, post_entities, SENTIMENT.labels, "sentiment")
     return tests.assign(task=SENTIMENT.name)
 
 
@@ -96,25 +95,33 @@ def emotions_by_stance(posts: Breakdown, post_emotions: Path) -> pd.DataFrame:
     return gaps(*camps).assign(corpus=posts.corpus, method=MODEL_COUNT, **about)
 
 
-def _against_all(
+def _against_rest(
     part: Breakdown,
     by: str,
     members: str,
     table: Path,
     labels: Sequence[str],
     column: str = "label",
-    everything: str = "observed",
+    everything: str = "observed JOIN members USING (uid)",
 ) -> pd.DataFrame:
-    """A group is part of the whole, so testing the two as independent errs on the safe side."""
+    """The rest of `everything` is taken to be as clustered as the whole of it."""
     units = _MEMBERS.format(members=members, hits=hits_of(column, labels), everything=everything)
     shares = counted_shares(units, ["group"], labels, table=table, **part.parameters)
     is_whole = shares["group"] == ""
-    groups = shares[~is_whole & (shares["rows"] >= FEWEST_ROWS)]
+    others = shares.loc[is_whole, "rows"].max() - shares["rows"]
+    groups = shares[(shares["rows"] >= FEWEST_ROWS) & (others >= FEWEST_ROWS)]
     groups = groups.sort_values("rows", ascending=False, kind="stable")
-    groups = groups.groupby("label").head(MOST_ENTITIES)
-    whole = shares[is_whole].set_index("label").loc[groups["label"]].assign(group="all")
+    groups = groups.groupby("label").head(MOST_TESTED)
+    whole = shares[is_whole].set_index("label").loc[groups["label"]].set_axis(groups.index)
+    rows = whole["rows"] - groups["rows"]
+    rest = whole.assign(
+        **dict.fromkeys(["share", "lowest", "highest"], (whole["hits"] - groups["hits"]) / rows),
+        group="rest",
+        rows=rows,
+        effective_rows=rows / whole["design_effect"],
+    )
     about = {"task": part.question.name, "corpus": part.corpus, "kind": AGAINST_ALL, "by": by}
-    return gaps(groups, whole).assign(method=MODEL_COUNT, **about)
+    return gaps(groups, rest).assign(method=MODEL_COUNT, **about)
 
 
 def profile_tests(

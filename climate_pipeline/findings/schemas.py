@@ -83,9 +83,11 @@ COMPARISONS = pa.schema([
     column("kind", f"'{BETWEEN_GROUPS}', '{OVER_TIME}' or '{AGAINST_ALL}'."),
     column("by", f"time, platform, community, a column of yours, {ENTITY}, {THEME} or stance."),
     column("group", "The group. Empty over time."),
-    column("against", "The other group, or all. Empty over time."),
+    column("against", "The other group, or the rest. Empty over time."),
     column("share", "The group's share.", NUMBER),
-    column("against_share", "The other's.", NUMBER),
+    column("share_low", "Lower end of that share's own 95% interval.", NUMBER),
+    column("share_high", "Its upper end.", NUMBER),
+    column("against_share", "The other group's share.", NUMBER),
     column("rows", "The group's posts or replies. Over time, all that are dated.", INTEGER),
     column("against_rows", "The other's.", INTEGER),
     column("difference", "share minus against_share, or the rise of a straight line from the "

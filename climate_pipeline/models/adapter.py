@@ -18,7 +18,8 @@ def add_adapter(
     network, rank = encoder.network, settings.rank
     body = f"{network.base_model_prefix}."
     if start:
-        rank = max(rank, *(len(w) for name, w in start.weights.items() if name.endswith(LORA_DOWN)))
+        theirs = [len(weight) for name, weight in start.weights.items() if name.endswith(LORA_DOWN)]
+        rank = max([rank, *theirs])
     layers = [name for name in linear_layers(network) if name.startswith(body)]
     inject_adapter_in_model(
         LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules=layers), network

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -38,27 +39,29 @@ class KnownAnswers:
 
 def label_reader(question: Question, codes: Mapping[str, str] = {}) -> Callable[[str], str | None]:
     """Reads a label in any of its usual spellings, or by one of the user's `codes`."""
-    reader = LabelReader("", codes, {question.name: replace(question, answers="")})
+    reader = LabelReader("", codes, {question.name: question})
     return cache(lambda answer: reader.label(question.name, answer))
 
 
 def column_answers(
-    posts: Path, question: Question, codes_of: Callable[[str], Mapping[str, str]]
-) -> tuple[KnownAnswers, Counter[str]]:
-    """The labels in the question's `answers` column, and the values there that are no label."""
+    records: list[Path], question: Question, codes_of: Callable[[str], Mapping[str, str]]
+) -> tuple[dict[str, str], Counter[str]]:
+    """The labels in the question's `answers` column, and the values there that are no label.
+
+    They are read from the records, since a second copy of a post may be the one that has them.
+    """
     reader_of = cache(lambda file: label_reader(question, codes_of(file)))
-    labels, others = {}, Counter[str]()
-    for shard in shards(posts, ["uid", "file", "extra"]):
+    labels, others = dict[str, str](), Counter[str]()
+    for shard in chain.from_iterable(shards(part, ["uid", "file", "extra"]) for part in records):
         for uid, file, extra in shard.dropna().itertuples(index=False):
             answer = orjson.loads(extra).get(question.answers, "").strip()
             if label := reader_of(file)(answer):
-                labels[uid] = label
+                labels.setdefault(uid, label)
             elif answer.lower() not in MISSING:
                 others[answer[:40]] += 1
     if not labels:
         raise PipelineError(_none_found(question, others))
-    key = "reply_uid" if question.about == "replies" else "uid"
-    return KnownAnswers(question, pd.Series(labels, dtype=str), lambda rows: rows[key]), others
+    return labels, others
 
 
 def commonest(answers: Counter[str]) -> str:

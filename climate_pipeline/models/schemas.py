@@ -6,6 +6,7 @@ from climate_pipeline.corpus.schemas import LABELLED, POSTS, REPLIES
 from climate_pipeline.features.schemas import EMOTION_LABELS
 from climate_pipeline.questions import STANCE, Question
 from climate_pipeline.schemas import (
+    FLAG,
     NUMBER,
     TEXT,
     column,
@@ -33,6 +34,7 @@ def examples_schema(question: Question) -> pa.Schema:
 
 
 AFFECT_EXAMPLES = pa.schema([*examples_schema(STANCE), *EMOTION_LABELS.remove(0)])
+COLUMN_ANSWERS = pa.schema([*columns_of(POSTS, "uid"), _label])
 HELD_OUT_FILE = "held_out.parquet"
 HELD_OUT = pa.schema([
     _model,
@@ -53,4 +55,5 @@ def predictions_schema(question: Question) -> pa.Schema:
         column(question.name, "The most probable label. Empty where the question does not apply."),
         *(column(name, "Its probability.", NUMBER) for name in question.probability_columns),
         _model,
+        column("is_asked", "Whether it has a readable text that meets `mentions`.", FLAG),
     ])  # fmt: skip

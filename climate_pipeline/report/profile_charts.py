@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from climate_pipeline.findings import entities
 from climate_pipeline.findings.periods import FEWEST_ROWS
 from climate_pipeline.questions import SENTIMENT, STANCE
 from climate_pipeline.report import plots
@@ -75,7 +74,7 @@ def emotion_charts(profiles: pd.DataFrame) -> Iterator[Chart]:
 
 
 def _first(rows: pd.DataFrame, rank: str, size: str) -> pd.DataFrame:
-    ranked = rows[rows[size] >= entities.FEWEST_ROWS].dropna(subset=rank).sort_values(rank)
+    ranked = rows[rows[size] >= FEWEST_ROWS].dropna(subset=rank).sort_values(rank)
     return _named(ranked.head(MOST_ENTITIES), "entity", size)
 
 

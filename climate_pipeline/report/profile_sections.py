@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from climate_pipeline.findings.periods import FEWEST_ROWS
+from climate_pipeline.findings.profile_comparisons import MOST_TESTED
 from climate_pipeline.findings.schemas import (
     AGAINST_ALL,
     BETWEEN_GROUPS,
@@ -14,8 +15,18 @@ from climate_pipeline.findings.schemas import (
     THEME,
 )
 from climate_pipeline.questions import AGREEMENT, SENTIMENT, STANCE
-from climate_pipeline.report.layout import COUNT, SHARE, Figure, Section, named, table
+from climate_pipeline.report.layout import (
+    COUNT,
+    SHARE,
+    Figure,
+    Section,
+    Table,
+    named,
+    table,
+    with_interval,
+)
 from climate_pipeline.report.profile_charts import MOST_ENTITIES
+from climate_pipeline.report.question_section import mix_shifts, undated
 from climate_pipeline.report.results import Results
 from climate_pipeline.report.wording import finding
 
@@ -37,11 +48,14 @@ def _themes(themes: pd.DataFrame, results: Results) -> Section:
         "contested": {"task": AGREEMENT.name, "kind": AGAINST_ALL, "by": THEME},
         "over time": {"task": THEME, "kind": OVER_TIME},
     }
+    denial = _intervals(results.rows("comparisons", **tests["denial"]))
+    themes = themes.join(denial.add_prefix("tested "), on="theme")
     columns = {
         "words": "Its distinctive words",
         "posts": f"Posts:{COUNT}",
         "share": f"Share:{SHARE}",
     }
+    columns |= {f"tested {label}": f"% {label} (95% interval)" for label in denial}
     return Section(
         "What people talk about",
         f"A theme is a cluster of similar posts. The base is {themes['denominator'].iloc[0]:,} "
@@ -63,11 +77,30 @@ def _entities(entities: pd.DataFrame, results: Results) -> Section:
     }
     return Section(
         "How they feel about whom",
-        f"On-topic posts name {len(entities):,} entities. Those in fewer than {FEWEST_ROWS} posts "
-        f"or pairs are not tested, and a chart shows at most {MOST_ENTITIES}. {_COUNTS} To "
+        f"On-topic posts name {len(entities):,} entities. Those in {FEWEST_ROWS} posts or pairs "
+        f"are tested, up to the {MOST_TESTED} commonest, and a chart shows at most "
+        f"{MOST_ENTITIES}. As for agreement, pairs count even if they are off topic. {_COUNTS} To "
         "merge, add or drop entities, edit entities.csv in the study's folder.",
         figures=_figures(results, "entity_profiles", tests),
+        tables=list(_attitudes(entities, results.rows("comparisons", **tests["sentiment"]))),
     )
+
+
+def _attitudes(entities: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Table]:
+    if len(shares := _intervals(tests)):
+        rows = entities[["entity", "posts"]].join(shares, on="entity", how="inner")
+        yield table(
+            "The authors' attitudes to the commonest entities, in percent, with 95% intervals that "
+            "leave out the model's errors",
+            rows.nlargest(MOST_ENTITIES, "posts"),
+            named("entity") | {"posts": f"Posts:{COUNT}"} | named(*SENTIMENT.labels),
+        )
+
+
+def _intervals(tests: pd.DataFrame) -> pd.DataFrame:
+    """A row per group and a column per label, with the share and its interval in words."""
+    stated = tests.assign(stated=with_interval(tests, "share", "share_low", "share_high"))
+    return stated.pivot(index="group", columns="label", values="stated")
 
 
 def _emotions(emotions: pd.DataFrame, results: Results) -> Section:
@@ -75,6 +108,7 @@ def _emotions(emotions: pd.DataFrame, results: Results) -> Section:
     columns = named("emotion") | {"rate": "Per 1,000 words:{:.1f}", "top_words": "Commonest words"}
     tests = {"by stance": {"task": EMOTION, "kind": BETWEEN_GROUPS}}
     over_time = results.charts("emotion_profiles", "over time")
+    untested = "No trend was tested." + undated(STANCE.name, results)
     return Section(
         "Words of emotion",
         f"A lexicon marks words, whatever their context. The base is {whole['words'].iloc[0]:,} "
@@ -82,7 +116,7 @@ def _emotions(emotions: pd.DataFrame, results: Results) -> Section:
         "that long posts do not seem more emotional.",
         figures=[
             *_figures(results, "emotion_profiles", tests),
-            *(Figure(chart.sentence, [chart], "No trend was tested.") for chart in over_time),
+            *(Figure(chart.sentence, [chart], untested) for chart in over_time),
         ],
         tables=[
             table("The words behind each emotion", whole.assign(rate=1000 * whole["rate"]), columns)
@@ -97,5 +131,9 @@ def _figures(results: Results, asset: str, tests: dict[str, dict[str, str]]) -> 
         rows, charts = results.rows("comparisons", **family), results.charts(asset, name)
         if charts or len(rows):
             lead = SENTIMENT.headline if family["task"] == SENTIMENT.name else ""
-            figures.append(Figure(finding(rows, results.scope, lead), charts))
+            figure = Figure(finding(rows, results.scope, lead), charts)
+            if family["kind"] == OVER_TIME:
+                figure.finding = " ".join([figure.finding, *mix_shifts(STANCE.name, results)])
+                figure.note = undated(STANCE.name, results).strip()
+            figures.append(figure)
     return figures

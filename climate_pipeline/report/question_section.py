@@ -75,12 +75,16 @@ def mix_shifts(task: str, results: Results) -> Iterator[str]:
             )
 
 
+def undated(task: str, results: Results) -> str:
+    count = results.bases.loc[task, "undated"]
+    return f" Left out: {count:,} without a date." if count else ""
+
+
 def _over_time(question: Question, results: Results) -> Iterator[Figure]:
     task = question.name
     if len(tests := results.rows("comparisons", task=task, kind=OVER_TIME)):
-        undated = results.bases.loc[task, "undated"]
         note = f"The test fits one straight line to {tests['rows'].iloc[0]:,} dated rows."
-        note += f" Left out: {undated:,} without a date." if undated else ""
+        note += undated(task, results)
         yield Figure(
             " ".join(
                 [finding(tests, results.scope, question.headline), *mix_shifts(task, results)]
@@ -105,7 +109,8 @@ def _by_group(question: Question, results: Results) -> Iterator[Figure]:
         yield Figure(
             " ".join(findings) or f"Too few {question.table} to compare by {by}.",
             results.charts("trends", f"{task} by {by}", f"{task} by {by}{AUDITED}"),
-            _left_out(groups.drop_duplicates("group"), results.bases.loc[task]),
+            _left_out(groups.drop_duplicates("group"), results.bases.loc[task])
+            + " Each share's interval is in export/trends.csv." * (not question.headline),
         )
 
 
@@ -140,8 +145,9 @@ def _authors(question: Question, results: Results) -> Iterator[str]:
     if rows.empty:
         return
     first, lead = rows.iloc[0], question.headline
+    top = "1%" if first["authors"] >= 100 else "account"
     text = (
-        f"Is it a few accounts? The most active 1% ({first['top_authors']:,} of "
+        f"Is it a few accounts? The most active {top} ({first['top_authors']:,} of "
         f"{first['authors']:,}) wrote {first['top_of_rows']:.1%} of the {first['rows']:,} "
         f"{question.table} whose author is known"
     )

@@ -18,7 +18,7 @@ def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
 
     figure, axes = canvas(title, 2.9, "y")
     for (name, rows), colour, marker in zip(series.items(), cycle(COLOURS), cycle(MARKERS)):
-        middles = rows["start"] + (rows["end"] - rows["start"]) / 2
+        middles = _middles(rows)
         if "low" in rows:
             axes.fill_between(middles, rows["low"], rows["high"], color=colour, alpha=0.15, lw=0)
         style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 3.5, "lw": 1.2}
@@ -34,6 +34,15 @@ def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
     )
     legend(figure)
     return figure
+
+
+def _middles(periods: pd.DataFrame) -> pd.Series:
+    """A few stray dates can stretch the outer periods by years, which would squeeze all others."""
+    start, end = periods["start"], periods["end"]
+    if len(periods) > 2:
+        inner = start.max() - end.min()
+        start, end = start.clip(lower=end.min() - inner), end.clip(upper=start.max() + inner)
+    return start + (end - start) / 2
 
 
 def span(first: pd.Timestamp, last: pd.Timestamp) -> str:

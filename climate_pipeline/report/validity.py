@@ -7,7 +7,7 @@ import pandas as pd
 
 from climate_pipeline.corpus.public import CORPORA
 from climate_pipeline.evaluation.breakdown import is_headline
-from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED
+from climate_pipeline.evaluation.choice import ANSWERS, LLM, SHIPPED, STUDENT
 from climate_pipeline.findings.schemas import CORRECTED
 from climate_pipeline.findings.validation import confusion
 from climate_pipeline.models.model import shipped_folder
@@ -15,6 +15,8 @@ from climate_pipeline.questions import CLIMATE_CHANGE, Question
 from climate_pipeline.report.layout import COUNT, SHARE, Table, named, table, with_interval
 from climate_pipeline.report.results import Results
 from climate_pipeline.report.wording import listed
+
+_ON_OTHER_TARGETS = {"climate-targets", "new-targets", "vast"}
 
 
 def shipped_score_files() -> list[Path]:
@@ -27,7 +29,7 @@ def labellers(question: Question, results: Results) -> str:
 
 
 def labeller(question: Question, model: str) -> str:
-    if "_student_" in model:
+    if model.startswith(f"{question.name}{STUDENT}_"):
         return "a small model that learned from a language model's labels (model-labelled)"
     return {
         SHIPPED: "the shipped model",
@@ -76,9 +78,9 @@ def tables(question: Question, results: Results) -> Iterator[Table]:
         cells = counts.add_prefix("says ").join(scores)
         columns = {f"says {label}": f"Model says {label}:{COUNT}" for label in counts}
         yield table(
-            f"The model against the audit, on {size:,} rows. Precision is how often it is right "
-            "when it gives a label, and recall how much of a label it finds. Both are weighted, "
-            "since the sample holds more of the rare labels.",
+            f"The model against the audit, on {_audited(size, question, results)}. Among these, "
+            "precision is how often it is right when it gives a label, and recall how much of a "
+            "label it finds. Both are weighted, since the sample holds more of the rare labels.",
             cells.assign(coders=cells.index),
             {"coders": "Coders say", "precision": f"Precision:{SHARE}", "recall": f"Recall:{SHARE}"}
             | columns,
@@ -93,13 +95,22 @@ def audit_scores(question: Question, results: Results) -> Iterator[str]:
     if size := counts.sum(axis=None):
         parts = (
             f"{_percent(row['precision'])} and {_percent(row['recall'])} for {label} "
-            f"({counts.loc[label, label]:,} of {counts.loc[label].sum():,} rows found)"
+            f"(rows by the model's label: {_cells(counts.loc[label])})"
             for label, row in scores.iterrows()
         )
         yield (
-            f"On {size:,} audited rows, the weighted precision and recall for {question.name} were "
-            f"{listed(parts)}."
+            f"On {_audited(size, question, results)}, the weighted precision and recall for "
+            f"{question.name} were {listed(parts)}."
         )
+
+
+def _cells(counts: pd.Series) -> str:
+    return ", ".join(f"{count:,} {label}" for label, count in counts.items())
+
+
+def _audited(size: int, question: Question, results: Results) -> str:
+    labels = [f"‘{label}’" for label in results.scope.conditions(question).values()]
+    return f"{size:,} audited rows" + (f" that are {listed(labels)}" if labels else "")
 
 
 def _percent(share: float) -> str:
@@ -107,21 +118,37 @@ def _percent(share: float) -> str:
 
 
 def public_scores(question: Question, platforms: list[str], files: list[Path]) -> Iterator[Table]:
-    """On the corpora from the study's platforms, or on all if there are none."""
     if not files:
         return
-    scores = pd.concat(map(pd.read_csv, files), ignore_index=True)
-    scores = scores[is_headline(scores) & (scores["task"] == question.shipped_as)]
-    scores = scores.query("split == 'test' and subset == 'all'")
-    is_near = [name in CORPORA and CORPORA[name].platform in platforms for name in scores["corpus"]]
-    scores = scores[is_near] if any(is_near) else scores
-    is_elsewhere = question.target not in ("", CLIMATE_CHANGE)
+    measured = pd.concat(map(pd.read_csv, files), ignore_index=True)
+    is_wanted = (measured["task"] == question.shipped_as) & (measured["split"] == "test")
+    measured = measured[is_wanted & (measured["subset"] == "all")]
+    scores = measured[is_headline(measured)]
+    scores = scores[scores["corpus"].isin(_nearest(set(scores["corpus"]), question, platforms))]
+    label = question.headline
+    of_label = measured[measured["label"] == label]
+    of_label = of_label.pivot(index="corpus", columns="metric", values="value")
+    scores = scores.join(of_label.reindex(columns=["recall", "precision"]), on="corpus")
+    columns = named("corpus") | {
+        "score": "F1",
+        "recall": f"Finds of ‘{label}’:{SHARE}",
+        "precision": f"‘{label}’ is right:{SHARE}",
+        "rows": f"Test rows:{COUNT}",
+        "provenance": "Who labelled them",
+    }
     if len(scores):
         yield table(
             "Without an audit, the best guide is the model's score on the nearest public data: F1 "
-            "from 0 to 100, with 95% intervals. It may do worse on your posts"
-            + (", above all since these scores are not for your target." if is_elsewhere else "."),
+            "from 0 to 100, with 95% intervals. It may do worse on your posts. The rarer a label "
+            "is among them, the more often it is a false alarm.",
             scores.assign(score=with_interval(scores)),
-            named("corpus")
-            | {"score": "F1", "rows": f"Test rows:{COUNT}", "provenance": "Who labelled them"},
+            columns,
         )
+
+
+def _nearest(corpora: set[str], question: Question, platforms: list[str]) -> set[str]:
+    """Those about other targets, or else from the study's platforms, or else from any platform."""
+    if question.target not in ("", CLIMATE_CHANGE):
+        return corpora & _ON_OTHER_TARGETS
+    of_posts = {name for name in corpora if name in CORPORA and CORPORA[name].platform}
+    return {name for name in of_posts if CORPORA[name].platform in platforms} or of_posts

@@ -148,11 +148,13 @@ def subject(test: pd.Series, scope: Scope) -> str:
 def _places(test: pd.Series) -> tuple[str, str]:
     by, group, against = test["by"], test["group"], test["against"]
     if test["task"] == SENTIMENT.name:
-        return f"for {group}", "for all entities"
+        return f"for {group}", "for other entities"
     if test["task"] == EMOTION:
         return f"in ‘{group}’ posts", f"in ‘{against}’ posts"
     if test["kind"] == AGAINST_ALL:
-        return f"where {group} is named" if by == ENTITY else f"in the theme ‘{group}’", "overall"
+        if by == ENTITY:
+            return f"where {group} is named", "elsewhere"
+        return f"in the theme ‘{group}’", "in the others"
     place = {"platform": "on {}", "community": "in the community ‘{}’"}.get(
         by, "where {1} is ‘{0}’"
     )
@@ -166,4 +168,7 @@ def _sought(tests: pd.DataFrame, scope: Scope) -> str:
     if test["task"] == EMOTION:
         return f"difference between ‘{test['group']}’ and ‘{test['against']}’ posts"
     what = subject(test, scope) if tests["label"].nunique() == 1 else test["task"]
-    return f"difference in {what} between {_PLURALS.get(test['by'], 'the groups of ' + test['by'])}"
+    groups = _PLURALS.get(test["by"], f"the groups of {test['by']}")
+    if test["kind"] == AGAINST_ALL:
+        groups = f"any of the {groups} that were tested ({tests['group'].nunique():,}) and the rest"
+    return f"difference in {what} between {groups}"

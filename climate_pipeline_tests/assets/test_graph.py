@@ -60,18 +60,18 @@ def test_every_model_is_scored_and_every_post_labelled(trained_original):
     assert (posts["stance"].isna() == posts["language"].isin(["de", "es", "fr"])).all()
     pairs = trained_original.table("agreement_predictions")
     assert list(pairs["uid"]) == list(trained_original.table("replies")["uid"])
-    assert set(pairs["agreement"]) == set(BUILT_IN["agreement"].labels) and set(pairs["model"]) == {
-        "shipped"
-    }
+    assert set(pairs["agreement"]) == set(BUILT_IN["agreement"].labels)
+    # The shipped model's stand-in only guesses.
+    assert set(pairs["model"]) == {"agreement_regression"}
 
 
-def test_an_evaluation_traces_back_to_files_settings_and_revisions(trained):
+def test_an_evaluation_traces_back_to_files_settings_and_revisions(trained, tiny):
     facts = metadata(trained.execute(assets=["evaluation"]))["evaluation"]
     trace = json.loads((trained.study.output / "provenance/evaluation.json").read_text())
     assert trace == facts["provenance"]
     assert trace["files"][f"raw/{TWEETS}"] == file_digest(trained.study.raw / TWEETS)
     assert trace["settings"]["sims"]["width"] == 8
-    assert any(model.startswith("cross-encoder/") and "@" in model for model in trace["models"])
+    assert any(model.startswith(f"{tiny['nli']}@") for model in trace["models"])
     assert 0 < facts["stance F1, sims, study (model-written and model-labelled)"] < 1
 
 
@@ -132,8 +132,12 @@ def test_checks_pass_on_good_tables_and_fail_on_bad(
 ):
     graph = study_graph(trained_original.study)
     stage = graph.stages[table]
-    assert judge(stage.path(graph.study), stage, graph.settings) == []
-    spoil(trained_original.table(table)).to_parquet(tmp_path / "bad")
+    good = trained_original.table(table)
+    if judge is checks.above_baseline:
+        good["value"] = (~good["model"].isin(["majority", "tfidf"])).astype(float)
+    good.to_parquet(tmp_path / "good", schema=stage.schema)
+    assert judge(tmp_path / "good", stage, graph.settings) == []
+    spoil(good).to_parquet(tmp_path / "bad")
     assert problem in "; ".join(judge(tmp_path / "bad", stage, graph.settings))
 
 

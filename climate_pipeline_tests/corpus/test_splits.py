@@ -12,6 +12,7 @@ def table(rows):
         [
             {
                 "uid": f"post{number}",
+                "task": "stance",
                 "thread": thread,
                 "conversation": thread,
                 "keys": keys,
@@ -50,6 +51,12 @@ def test_new_rows_move_no_row_to_another_side(old, new):
     after = assign_splits(table(old + new), 0)["split"][: len(old)]
     assert ((before == after) | (before == "dropped") | (after == "dropped")).all()
     assert ((before == "test") == (after == "test")).all()
+
+
+@given(ROWS, ROWS)
+def test_another_questions_labels_change_no_side(old, new):
+    both = pd.concat([table(old), table(new).assign(task="frame")])
+    assert assign_splits(both, 0)["split"][: len(old)].equals(assign_splits(table(old), 0)["split"])
 
 
 def test_shares_are_70_15_15_and_follow_the_seed():

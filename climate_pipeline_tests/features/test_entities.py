@@ -101,7 +101,8 @@ def test_a_bare_user_name_is_no_entity(tmp_path):
     secret, posts = b"k" * 16, tmp_path / "posts.parquet"
     pd.DataFrame({
         "text": ["@JaneDoe u/JaneDoe JaneDoe", "@Oxfam Oxfam Oxfam", "@NASA"],
-        "author": [pseudonym("GreenGuru", secret), pseudonym("NASA", secret), None],
+        "author": ["the pseudonym of an id", pseudonym("NASA", secret), None],
+        "handle": [pseudonym("GreenGuru", secret), None, None],
     }).to_parquet(posts)  # fmt: skip
     names = names_in({"ORG": "JaneDoe*3, greenguru*3, jo_bloggs*3, Fred1984*3, Oxfam*3, NASA*3"})
     assert set(without_users(names, posts, secret)["name"]) == {"Oxfam", "NASA"}

@@ -10,7 +10,7 @@ import pandas as pd
 _NO_RESULT = re.compile(
     r"<(blockquote|dl|ul)\b.*?</\1>|<[^>]*>|\d+ \w{3} \d{4}|\b(19|20)\d\d\b|\d+\.\d+\.\d[\w.+]*"
     r"|revision \w+|[^\W\d][\w-]*\d[\w.@/-]*|95%|most active 1%|1,000 words|fewer than 30"
-    r"|at most 12|at 5%|from 0 to 100",
+    r"|at most 12|in 30 posts|100 commonest|at 5%|from 0 to 100",
     re.DOTALL,
 )
 _PARTS = re.compile(r"<(?:article|section) id=.*?<h[23]>(.*?)</h[23]>", re.DOTALL)
@@ -45,14 +45,21 @@ def _tested(tests, scale=100):
     return (
         _as("{:.1f}", *sizes, *rates)
         | _shares(clear, "share", "against_share")
+        | _counts(tests.groupby(["task", "by"])["group"].nunique())
         | _counts(clear["rows"], clear["against_rows"], families.size(), families["is_clear"].sum())
     )
+
+
+def _intervals(tests):
+    return _as("{:.1f}", *(100 * tests[name] for name in ("share", "share_low", "share_high")))
 
 
 def _public_scores(task):
     found = set()
     for file in files("climate_pipeline").joinpath("shipped").glob("*/scores.csv"):
-        rows = pd.read_csv(file).query(f"task == '{task}' and metric == 'f1' and subset == 'all'")
+        rows = pd.read_csv(file).query(f"task == '{task}' and subset == 'all'")
+        found |= _shares(rows.query("metric in ('precision', 'recall')"), "value")
+        rows = rows.query("metric == 'f1'")
         found |= _as("{:.1f}", *(100 * rows[name] for name in ("value", "low", "high")))
         found |= _counts(rows["rows"]) | _numbers(" ".join(rows["provenance"].dropna()))
     return found
@@ -99,16 +106,23 @@ def recomputed(bench):
         "period == 'all' and retweets == 'with' and stance == 'all'"
     )
     topics = bench.table("topic_predictions")["topic"].value_counts()
-    entities = bench.table("findings/entity_profiles")["entity"].nunique()
+    entities = bench.table("findings/entity_profiles").query("retweets == 'with'")
+    counted = bench.table("findings/observations").query("task == 'stance' and counted")
+    undated = _counts([counted["time"].isna().sum()])
     questions = set().union(*parts.values())
     return parts | {
         "Findings": questions | _counts([len(posts)], topics, read.sum()) | _tested(tests),
         "What people talk about": _tested(tests.query("by == 'theme' or task == 'theme'"))
         | _counts(themes["posts"], [themes["posts"].sum()])
+        | _intervals(tests.query("by == 'theme'"))
+        | undated
         | _shares(themes, "share"),
-        "How they feel about whom": _tested(tests.query("by == 'entity'")) | _counts([entities]),
+        "How they feel about whom": _tested(tests.query("by == 'entity'"))
+        | _intervals(tests.query("task == 'sentiment'"))
+        | _counts([entities["entity"].nunique()], entities["posts"]),
         "Words of emotion": _tested(tests.query("task == 'emotion'"), 1000)
         | _counts(emotions["words"], emotions["denominator"])
+        | undated
         | _as("{:.1f}", 1000 * emotions["emotion_words"] / emotions["words"]),
         "What was read": _counts(
             read.stack(), bench.table("file_readings").select_dtypes("number").stack()

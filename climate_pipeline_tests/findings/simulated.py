@@ -84,7 +84,9 @@ class Simulation:
         for question in (TOPIC, STANCE, CLAIM):
             self.answers.setdefault(question.name, model_answers(question, posts[question.name]))
         for task, answers in self.answers.items():
-            answers.assign(uid=posts["uid"]).to_parquet(self.path(f"{task}_predictions"))
+            answers.assign(uid=posts["uid"], is_asked=True).to_parquet(
+                self.path(f"{task}_predictions")
+            )
         write_table(self.path("agreement_predictions"), [], predictions_schema(AGREEMENT))
         self.build("audit_keys")
         self.hand_in()

@@ -165,6 +165,22 @@ def test_two_coders_get_an_alpha_and_a_sheet_of_their_disagreements(study, sheet
     assert settled.equals(study.overall("stance", "deny"))
 
 
+def test_a_new_sheet_with_the_agreed_labels_is_no_third_coder(study, sheet):
+    truth = sheet.drop(columns="claim")
+    files = {
+        name: truth.assign(stance=truth["stance"].mask(truth.index % 10 == slip, "ambiguous"))
+        for slip, name in enumerate(["ann", "bob"])
+    }
+    study.hand_in(**files)
+    before = study.build("audit_summary").set_index("task").loc["stance", ["coders", "alpha"]]
+    open_rows = study.sheets()["stance-disagreements"]
+    open_rows["stance_settled"] = open_rows["text"].map(truth.set_index("text")["stance"])
+    study.hand_in(**files, settled=open_rows)
+    study.hand_in(**files, settled=open_rows, claims=study.filled_in("claim", "claim"))
+    after = study.build("audit_summary").set_index("task").loc["stance", ["coders", "alpha"]]
+    assert list(after) == list(before) and before["coders"] == 2
+
+
 def test_without_an_audit_the_scores_on_the_studys_platform_stand_in(tmp_path):
     scores = pd.DataFrame({"corpus": ["waterloo", "reddit-threads"], "value": [0.7, 0.8]}).assign(
         task="stance", split="test", subset="all", metric="f1", label="macro", low=0.6, high=0.9

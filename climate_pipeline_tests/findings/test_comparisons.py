@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+from climate_pipeline.errors import PipelineError
 from climate_pipeline.findings import comparisons
 from climate_pipeline.findings.comparisons import gaps, trend_tests
 from climate_pipeline.findings.counts import counted_shares, counted_slopes
@@ -128,6 +129,32 @@ def test_blanks_are_no_group_and_amounts_are_binned(tmp_path):
     assert sizes["party"].to_dict() == {"Red": 300, "Blue": 100} and len(sizes["wave"]) == 2
     assert sizes["upvotes"].to_dict() == dict.fromkeys(
         ["up to 24", "over 24, up to 49", "over 49, up to 74", "over 74"], 150
+    )
+
+
+def test_counts_as_platforms_write_them_are_numbers_and_user_names_are_refused(tmp_path):
+    likes = [*map(str, range(60)), *(f"1.{n}K" for n in range(10)), *["2 M"] * 9, "hidden"]
+    posts = made_up_posts(3, 80, likes=likes, about=["@ann", "@bob"] * 40)
+    settings = Settings(findings={"columns": ["likes"], "topic_terms": []})
+    shares = Simulation(tmp_path, posts, settings).build("trends").query("task == 'stance'")
+    sizes = (
+        shares.query("by == 'likes' and period == 'all'").groupby("group")["denominator"].first()
+    )
+    assert (sizes["over 59"], sizes["not a number"], sizes.sum()) == (19, 1, 80)
+    with pytest.raises(PipelineError, match="the groups of 'about' are user names"):
+        Simulation(tmp_path, posts, Settings(findings={"columns": ["about"]}))
+
+
+def test_a_theme_is_tested_against_the_other_themes_and_not_against_posts_without_one(tmp_path):
+    theme = np.array(["a", "b", None] * 1000)
+    posts = made_up_posts(5, 3000, np.select([theme == "a", theme == "b"], [0.4, 0.3]))
+    study = Simulation(tmp_path, posts, Settings(findings={"topic_terms": []}))
+    posts[["uid"]].assign(theme=theme).dropna().to_parquet(study.path("post_themes"))
+    tests = study.build("trends", "comparisons").query("by == 'theme'").set_index("group")
+    denial = (study.answers["stance"]["stance"] == "deny").groupby(theme).mean()
+    assert list(tests.loc[["a", "b"], "against_share"]) == pytest.approx(list(denial[["b", "a"]]))
+    assert (
+        tests["is_clear"].all() and tests["share"].between(tests.share_low, tests.share_high).all()
     )
 
 

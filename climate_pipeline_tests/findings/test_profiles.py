@@ -131,7 +131,7 @@ def test_themes_have_their_words_shares_and_trend_and_no_user_name(save, monkeyp
     observations = save("observations", observed(posts, pairs))
     assigned = assign_themes(
         observations,
-        save("posts", posts[["uid", "text", "author"]]),
+        save("posts", posts[["uid", "text", "author"]].assign(handle="")),
         save("embeddings", posts[["uid"]].assign(embedding=list(vectors.astype("f4")))),
         most=2,
         seed=42,

@@ -99,7 +99,7 @@ def test_a_step_that_runs_out_of_memory_is_taken_in_parts(trained_original, tmp_
         run_job(job := job_for(trained_original, "agreement_encoder", folder, epochs=2))
         return load_model(job.output).weights
 
-    def within_memory(encoder, inputs):
+    def within_memory(encoder, inputs, *others):
         logits = forward(encoder, inputs)
         if logits.requires_grad and len(logits) > 5:
             # Midway through the backward pass, with the head's gradients already added.

@@ -82,7 +82,7 @@ def bench(tiny, server, tmp_path_factory):
         llm={"address": server.address, "model": "mock", "questions": ["prompted"]}
         | {"max_posts": SENT},
         sentences={"model": tiny["encoder"]},
-        encoder={"backbone": tiny["nli"], "epochs": 6, "learning_rate": 0.01},
+        encoder={"backbone": tiny["nli"], "epochs": 10, "learning_rate": 0.01},
         themes={"count": 0},
         findings={"columns": ["region"]},
         audit={"posts": 200},
@@ -141,7 +141,37 @@ def test_a_column_is_read_with_its_codes_and_what_is_no_label_is_counted(bench):
     rows = predictions(bench, "elsewhere").dropna(subset="elsewhere")
     assert list(rows["elsewhere"]) == list(rows["text"].map(frame_of).replace("health", "other"))
     assert len(rows) == POSTS - 3 and set(rows["model"]) == {"answers"}
-    assert "3 more are no label, such as '?'" in bench.built["elsewhere_predictions"]["notes"]
+    assert "3 more are no label, such as '?'" in bench.built["elsewhere_answers"]["notes"]
+
+
+def test_answers_in_a_second_copy_of_the_posts_count_and_are_scored(copy):
+    posts = made_up_posts()
+    copy.write(TWEETS, posts.drop(columns="GPT frame"))
+    copy.set(files={"tweets/with_answers.csv": {"labels": {"4": "other"}}})
+    copy.write("tweets/with_answers.csv", posts.drop(columns="subject"))
+    copy.write(
+        "tweets/coded.csv", posts[["id"]].assign(elsewhere=posts["text"].map(frame_of))[:200]
+    )
+    copy.run(assets=["evaluation"])
+    assert predictions(copy, "elsewhere")["elsewhere"].count() == POSTS - 3
+    scored = copy.table("held_out_predictions").query("task == 'elsewhere' and model == 'answers'")
+    said = np.take(list(CODEBOOK["labels"]), np.stack(scored["probabilities"]).argmax(axis=1))
+    assert list(said) == list(scored["label"].replace("health", "other")) and len(said) > 30
+
+
+def test_answers_under_the_name_of_another_question_train_nothing(copy):
+    copy.set(questions={"coal": QUESTIONS["coal"] | {"answers": "Stance"}})
+    copy.write(TWEETS, made_up_posts().assign(stance="against"))
+    copy.run(assets=["labels", "coal_predictions"])
+    assert "stance" not in set(copy.table("labels")["task"])
+    assert set(copy.table("coal_predictions")["coal"].dropna()) == {"against"}
+
+
+def test_a_quoted_mention_is_neither_asked_about_nor_missing_an_answer(copy):
+    copy.write("tweets/more.csv", {"text": ["> coal is bad\n\nthe sun is a heat"], "lang": "en"})
+    copy.run(assets=["observations"])
+    observed = copy.table("findings/observations").query("task == 'coal'")
+    assert len(observed) == made_up_posts()["text"].str.contains("coal").sum()
 
 
 def test_a_few_labels_train_the_regression_and_nothing_slower(bench):
@@ -177,6 +207,8 @@ def test_the_llm_labels_a_sample_and_its_student_the_rest(bench, server):
     assert set(rows["model"]) == {"llm", "prompted_student_regression"}
     assert summary.test_rows > 10 and summary.low < summary.agreement > 0.6
     assert summary.statement in report(bench) and summary.prompt in report(bench)
+    flat = pd.read_csv(bench.study.output / "export/shareable_labels.csv")
+    assert (flat["prompted_model"] == "llm").sum() == len(by_llm)
     assert "prompted" not in {*bench.table("labels")["task"], *bench.table("evaluation")["task"]}
 
 
@@ -217,7 +249,7 @@ def test_the_llm_answers_a_built_in_question_and_its_student_beats_the_shipped_m
         return "deny" if frame_of(text) == "costs" else "believe"
 
     monkeypatch.setattr(server, "reply", lambda message: stance_of(json.loads(message)["post"]))
-    copy.set(llm={"questions": ["stance"], "max_posts": 300})
+    copy.set(llm={"questions": ["stance"], "max_posts": 300}, stance_encoder={"epochs": 0})
     count = len(server.requests)
     copy.run()
     assert STANCE.meanings["deny"] in server.requests[count]["messages"][0]["content"]
@@ -260,9 +292,11 @@ def test_adding_a_question_recomputes_nothing_of_the_others(copy):
     asked = copy.study.settings().asked
     built = copy.run(assets=[f"{name}_predictions" for name in asked])
     others = set(asked) - {"solar", "added"}
-    # Examples are cut from the table of all labels again, and come out the same.
+    # Examples and answers are cut from the files' records again, and come out the same.
     assert {"solar_predictions", "added_regression"} <= set(built)
-    assert not [n for n in built if others & set(n.split("_")) and not n.endswith("_examples")]
+    assert not [
+        n for n in built if others & set(n.split("_")) and not n.endswith(("_examples", "_answers"))
+    ]
     scored = score(
         ["solar tax is the", "coal tax is the"], "solar", model=copy.study.root, languages=[]
     )

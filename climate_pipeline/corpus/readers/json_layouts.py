@@ -69,7 +69,8 @@ def json_layout(source: Source) -> JsonLayout | None:
 
 def json_rows(source: Source, layout: JsonLayout, request: Request) -> Iterator[Row]:
     labels = LabelReader(source.name, request.settings.labels, request.questions)
-    keys = [key for key in (*labels.questions, ANY_QUESTION) if key not in request.settings.columns]
+    named = filter(labels.may_hold_labels, (*labels.questions, ANY_QUESTION))
+    keys = [key for key in named if key not in request.settings.columns]
     kept = [name for name in request.kept_columns if name not in _AUTHORS]
     reading = FileReading(
         source.name,

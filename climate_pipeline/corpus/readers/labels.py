@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import islice
 
+from climate_pipeline.corpus.readers.names import plain
 from climate_pipeline.corpus.readers.post import Label
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.questions import BUILT_IN, Question
@@ -25,15 +26,15 @@ class LabelReader:
     ) -> None:
         self.file = file
         self.stated = {_plain(spelling): label for spelling, label in stated.items()}
-        # A column of answers that were made elsewhere trains nothing, whatever its name.
-        self.questions = {
-            name: question
-            for name, question in questions.items()
-            if _plain(question.answers) != _plain(name)
-        }
+        self.questions = questions
+        self.answers = {plain(one.answers) for one in questions.values() if one.answers}
         self.words = {name: _words(question) for name, question in self.questions.items()}
         self.found: set[str] = set()
         self.refusals: dict[str, PipelineError] = {}
+
+    def may_hold_labels(self, heading: str) -> bool:
+        """A column of answers that were made elsewhere trains nothing, whatever its name."""
+        return plain(heading) not in self.answers
 
     def is_field(self, field: str) -> bool:
         return field == ANY_QUESTION or field in self.questions

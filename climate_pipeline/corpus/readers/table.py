@@ -46,7 +46,12 @@ class TableReader:
         self.has_text = not self.columns.keys().isdisjoint({"text", "title", "selftext"})
         self.is_pairs = "parent_text" in self.columns
         self.labels = LabelReader(grid.name, settings.labels, request.questions)
-        self.label_fields = self.labels.fields(self.columns, self._column, self.is_pairs)
+        present = [
+            field
+            for field, at in self.columns.items()
+            if self.labels.may_hold_labels(grid.header[at])
+        ]
+        self.label_fields = self.labels.fields(present, self._column, self.is_pairs)
         self.dates = DateReader(grid.name, settings.date_order, lambda: self._column("time"))
         self.links_identify = identifies(self._sampled("link"), self._sampled("text"))
         self.platform = request.platform or self.layout.platform or self._likely_platform()

@@ -15,8 +15,17 @@ from climate_pipeline.runtime.progress import Progress
 from climate_pipeline.settings.llm import KEY_VARIABLE
 
 _USUAL_OPTIONS = {"temperature": 0, "max_tokens": 20}
-# The library would fill these from the environment, for any server.
-_ACCOUNT_HEADERS = ("OpenAI-Organization", "OpenAI-Project")
+# The library adds others from OPENAI_ variables, which are meant for another server.
+_SENT_HEADERS = (
+    "accept",
+    "accept-encoding",
+    "content-length",
+    "content-type",
+    "host",
+    "user-agent",
+)
+# What a server answers to one post that it will not read, for its content or its length.
+_REJECTIONS = (400, 403, 413, 422)
 _KEPT = "The answers so far are kept, so the next run goes on from here."
 # A server may reject a post for its content or length. More than this is a fault of the requests.
 _MOST_REJECTED = 0.1
@@ -94,16 +103,21 @@ class Chat:
         key = _key()
         if not (key.isascii() and key.isprintable()):
             raise PipelineError(f"{KEY_VARIABLE} holds characters that no key has.")
-        unset: Any = dict.fromkeys(_ACCOUNT_HEADERS, openai.omit)
+
+        def keep_own_headers(request: Any) -> None:
+            for name in set(request.headers) - set(_SENT_HEADERS):
+                del request.headers[name]
+            request.headers["authorization"] = f"Bearer {key or 'none'}"
+
         return openai.OpenAI(
             base_url=self.server.address,
-            # Given no key, the library would send OPENAI_API_KEY to whatever server this is.
-            api_key=key or "none",
-            default_headers=unset,
+            api_key="none",
             max_retries=self.server.retries,
             timeout=openai.Timeout(_SECONDS_PER_ANSWER, connect=10),
             # A redirect or a proxy would take the posts to a host that the study does not name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=False),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=False, event_hooks={"request": [keep_own_headers]}
+            ),
         )
 
     def _request(self, client: Any, message: str) -> str | None:
@@ -117,10 +131,12 @@ class Chat:
                 messages=[{"role": role, "content": text} for role, text in roles.items()],
                 extra_body=dict(self.options) or _USUAL_OPTIONS,
             )
-            answer = str(completion.choices[0].message.content or "")
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            return error.response.text
+            # A content filter may leave a choice without a message.
+            said = completion.choices[0].message
+            answer = str(said and said.content or "")
         except openai.APIStatusError as error:
+            if error.status_code in _REJECTIONS:
+                return error.response.text
             raise self._failure(_meaning(error.status_code), error.response.text) from None
         except openai.APIConnectionError:
             raise self._failure("does not answer. Check that it is running") from None
@@ -144,7 +160,7 @@ def _key() -> str:
 
 def _meaning(status: int) -> str:
     match status:
-        case 401 | 403:
+        case 401:
             return f"refused access. Put a valid key into the environment variable {KEY_VARIABLE}"
         case 404:
             return "does not know this model or path. Check 'model' and 'address' under [llm]"
