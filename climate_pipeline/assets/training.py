@@ -89,7 +89,7 @@ def _training_summary(folder: Path) -> dict[str, Any]:
 
 def _model(**options: Any) -> Callable[[Callable[..., Any]], Stage]:
     # The resource applies `seed` and `compute`. A stage lists them so as to depend on them.
-    return stage("training", version="3", pool="gpu", summary=_training_summary, **options)
+    return stage("training", version="4", pool="gpu", summary=_training_summary, **options)
 
 
 @_model()

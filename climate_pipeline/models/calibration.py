@@ -40,7 +40,7 @@ def calibrate(
     train: pd.DataFrame,
     shifts: tuple[float, ...] = (0,),
 ) -> Calibration:
-    """Also moves the thresholds towards rare classes, by whichever of `shifts` scores best."""
+    """Also moves each scale's thresholds towards rare classes, by the best of `shifts`."""
     counts = _targets(validation, question).value_counts()
     own_scale = set(counts.index[counts >= _ROWS_FOR_OWN_SCALE])
     pools, train_pools = (
@@ -48,21 +48,19 @@ def calibrate(
     )
     labels, train_labels = label_numbers(validation, question), label_numbers(train, question)
 
-    def fitted(shift: float) -> Calibration:
-        scales = {}
-        for pool in sorted(set(pools)):
-            sizes = np.bincount(train_labels[train_pools == pool], minlength=len(question.labels))
-            rarity = -np.log(sizes + 10)
-            offsets = shift * (rarity - rarity.mean())
-            temperature = _temperature(logits[pools == pool] + offsets, labels[pools == pool])
-            scales[pool] = Scale(temperature=temperature, offsets=offsets.round(4).tolist())
-        return Calibration(scales=scales)
+    def fitted(pool: str) -> Scale:
+        own = pools == pool
+        sizes = np.bincount(train_labels[train_pools == pool], minlength=len(question.labels))
+        rarity = -np.log(sizes + 10)
+        tried = shifts if own.sum() >= _ROWS_FOR_OWN_SCALE else (0,)
+        offsets = max(
+            (shift * (rarity - rarity.mean()) for shift in tried),
+            key=lambda moved: validation_score(validation[own], logits[own] + moved, question),
+        )
+        temperature = _temperature(logits[own] + offsets, labels[own])
+        return Scale(temperature=temperature, offsets=offsets.round(4).tolist())
 
-    def score(calibration: Calibration) -> float:
-        probabilities = calibration.probabilities(logits, validation, question)
-        return validation_score(validation, probabilities, question)
-
-    return max(map(fitted, shifts if own_scale else (0,)), key=score)
+    return Calibration(scales={pool: fitted(pool) for pool in sorted(set(pools))})
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

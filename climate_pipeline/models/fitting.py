@@ -11,7 +11,7 @@ from climate_pipeline.models.model import Model
 from climate_pipeline.questions import Question
 
 # The papers' models are trained on oversampled rows, which favours rare classes already.
-_THRESHOLD_SHIFTS = {"encoder": (0, 0.25, 0.5), "gat": (0,), "sims": (0,)}
+_THRESHOLD_SHIFTS = {"encoder": (0, 0.25, 0.5, 0.75), "gat": (0,), "sims": (0,)}
 
 
 def train_calibrated(session: Session) -> tuple[Trained, np.ndarray]:
