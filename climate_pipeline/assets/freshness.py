@@ -29,13 +29,19 @@ class Report(BaseModel):
 
 
 def shown_versions(graph: Graph) -> dict[str, int]:
-    changed = out_of_date(graph, graph.assets)
-    return {name: _last_report(graph, name).version + (name in changed) for name in graph.assets}
+    # Read once: an asset that a run finishes meanwhile would otherwise go up by two.
+    reports = _last_reports(graph)
+    changed = _changed(graph, graph.assets, reports)
+    return {name: report.version + (name in changed) for name, report in reports.items()}
 
 
 def out_of_date(graph: Graph, selection: Collection[str]) -> set[str]:
     """The selected assets that a run may change. The others are taken as they were last built."""
-    reported = {name: _last_report(graph, name).state for name in graph.assets}
+    return _changed(graph, selection, _last_reports(graph))
+
+
+def _changed(graph: Graph, selection: Collection[str], reports: dict[str, Report]) -> set[str]:
+    reported = {name: report.state for name, report in reports.items()}
     states = reported.copy()
     for name in graph.assets:
         if name in selection:
@@ -77,6 +83,10 @@ def _glance(study: Study, files: list[Path]) -> dict[str, Any]:
     stamps = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
     is_small = sum(size for size, _ in stamps) <= _MOST_BYTES_HASHED
     return dict(zip(names, digests(study, files) if is_small else stamps, strict=True))
+
+
+def _last_reports(graph: Graph) -> dict[str, Report]:
+    return {name: _last_report(graph, name) for name in graph.assets}
 
 
 def _last_report(graph: Graph, asset: str) -> Report:

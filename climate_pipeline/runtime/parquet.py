@@ -104,7 +104,7 @@ def _unpacked_bytes(file: Path) -> int:
 @cache
 def _shared_database() -> duckdb.DuckDBPyConnection:
     # It keeps nothing of a file, which may be another by the next query.
-    forgetful = {"temp_directory": "", "enable_external_file_cache": False}
+    forgetful: dict[str, Any] = {"temp_directory": "", "enable_external_file_cache": False}
     return duckdb.connect(config=_SQL_LIMITS | forgetful)
 
 

@@ -170,7 +170,7 @@ def test_automation_runs_once_for_each_change(tmp_path, serve):
     broken.unlink()
     ui.both_skip("Nothing has changed")
     assert ui.runs() == ["FAILURE", "SUCCESS"]
-    assert {name for name in ui.unsynced() if "read_this_first" not in name} == set()
+    patiently(lambda: all("read_this_first" in name for name in ui.unsynced()))
     assert "raw/ is empty" in ui.server.stderr.readline()
 
     checks = "... on AssetChecks { checks { name executionForLatestMaterialization { status } } }"
