@@ -131,7 +131,7 @@ def public_scores(question: Question, platforms: list[str], files: list[Path]) -
     scores = scores.join(of_label.reindex(columns=["recall", "precision"]), on="corpus")
     columns = named("corpus") | {
         "score": "F1",
-        "recall": f"Finds of ‘{label}’:{SHARE}",
+        "recall": f"‘{label}’ is found:{SHARE}",
         "precision": f"‘{label}’ is right:{SHARE}",
         "rows": f"Test rows:{COUNT}",
         "provenance": "Who labelled them",
