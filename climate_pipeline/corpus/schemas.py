@@ -42,7 +42,7 @@ POSTS = pa.schema([
     column("parent_id", "The id of the post that it answers."),
     column("is_retweet", "Whether it repeats another post.", FLAG),
     column("thread_title", "The title of its submission, where its own row gives that."),
-    column("handle", "The pseudonym of the account's name, where a file gives that beside an id."),
+    column("handle", "The pseudonym of the account's name. `author` may be that of its id."),
     _file, _line,
     column("extra", "The columns of yours that the study keeps, as JSON."),
 ])  # fmt: skip

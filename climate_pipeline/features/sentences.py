@@ -23,8 +23,9 @@ class SentenceEmbedder:
     def _encode(self) -> Callable[[list[str]], np.ndarray]:
         from sentence_transformers import SentenceTransformer
 
-        from climate_pipeline.runtime.transformer import Tokenized
+        from climate_pipeline.runtime.transformer import Tokenized, quiet_transformers
 
+        quiet_transformers()
         hardware = self.runtime.hardware
         network = SentenceTransformer(
             str(self.model.folder),

@@ -49,7 +49,9 @@ class Encoder:
         result = self.network(**inputs, output_hidden_states=mentions)
         parts = [result.logits[:, self.order(self.layout)]]
         if mentions:
-            parts.append(self.network.mention_head(result.hidden_states[-1]).flatten(1))
+            parts.append(
+                self.network.get_submodule(MENTION_HEAD)(result.hidden_states[-1]).flatten(1)
+            )
         return torch.cat(parts, dim=1).float()
 
     def outputs(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
@@ -70,9 +72,12 @@ class Encoder:
 
 def _backbone(model: Pretrained, hardware: Hardware) -> tuple[Any, Any]:
     """Its network and its tokenizer."""
-    if (own := load_deberta(model.folder)) and len(own[0].config.id2label) == len(_NLI_ORDER):
-        return own[0].to(hardware.device, hardware.dtype), own[1]
-    tokenizer, labels = load_tokenizer(model), len(_NLI_ORDER)
+    labels = len(_NLI_ORDER)
+    if deberta := load_deberta(model.folder):
+        network, tokenizer = deberta
+        if len(network.config.id2label) == labels:
+            return network.to(hardware.device, hardware.dtype), tokenizer
+    tokenizer = load_tokenizer(model)
     network = load_classifier(model, hardware, num_labels=labels, ignore_mismatched_sizes=True)
     return network, tokenizer
 

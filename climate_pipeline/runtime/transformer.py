@@ -20,8 +20,8 @@ Inputs = dict[str, torch.Tensor]
 _BATCH_TOKENS = {"cpu": 512, "cuda": 32768, "mps": 8192}
 
 
-def _library() -> Any:
-    """Importing transformers takes seconds, which the shipped post model does without."""
+def quiet_transformers() -> Any:
+    """The library, without its warnings and bars. The post model spares its seconds of import."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -32,7 +32,7 @@ def _library() -> Any:
 def load_transformer(
     model: Pretrained, hardware: Hardware, kind: str = "AutoModel", **options: Any
 ) -> Any:
-    network = getattr(_library(), kind).from_pretrained(
+    network = getattr(quiet_transformers(), kind).from_pretrained(
         model.folder, dtype=hardware.dtype, use_safetensors=True, trust_remote_code=False, **options
     )
     return network.to(hardware.device).eval()
@@ -44,7 +44,7 @@ def load_classifier(model: Pretrained, hardware: Hardware, **options: Any) -> An
 
 def load_tokenizer(model: Pretrained) -> Any:
     """Its `model_max_length` is what the model can read, even if its own files leave that out."""
-    transformers = _library()
+    transformers = quiet_transformers()
     config = transformers.AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
     if tokenizer.padding_side != "right" or tokenizer.pad_token_id is None:
