@@ -23,6 +23,7 @@ class SentenceEmbedder:
     def _encode(self) -> Callable[[list[str]], np.ndarray]:
         from sentence_transformers import SentenceTransformer
 
+        from climate_pipeline.runtime.int8 import quantize_if_safe
         from climate_pipeline.runtime.transformer import Tokenized, quiet_transformers
 
         quiet_transformers()
@@ -32,6 +33,7 @@ class SentenceEmbedder:
             device=str(hardware.device),
             model_kwargs={"dtype": hardware.dtype, "use_safetensors": True},
         ).eval()
+        quantize_if_safe(network.transformers_model, network.tokenizer, self.model, hardware)
 
         def encode(texts: list[str]) -> np.ndarray:
             tokens = Tokenized(network.tokenizer, texts, max_tokens=network.max_seq_length)

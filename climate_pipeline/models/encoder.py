@@ -15,7 +15,7 @@ from climate_pipeline.models.inputs import Pair
 from climate_pipeline.models.model import MENTION_HEAD, Model
 from climate_pipeline.models.outputs import Layout
 from climate_pipeline.runtime.context import Runtime
-from climate_pipeline.runtime.deberta import load_deberta
+from climate_pipeline.runtime.deberta import Classifier, load_deberta
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
 from climate_pipeline.runtime.int8 import quantize_if_safe
@@ -25,6 +25,8 @@ MAX_TOKENS = 256
 LORA_SCALE = 2
 LORA_DOWN, LORA_UP = ".lora_A.default.weight", ".lora_B.default.weight"
 _NLI_ORDER = ("entailment", "neutral", "contradiction")
+
+_last_loaded: dict[tuple[str, str, Hardware], "Encoder"] = {}
 
 
 class Encoder:
@@ -101,12 +103,12 @@ def _resized(head: nn.Linear, outputs: int) -> nn.Linear:
 
 
 def load(model: Model, runtime: Runtime) -> Callable[[Sequence[Pair]], list[np.ndarray]]:
-    return _merged(model, runtime).outputs
+    return _loaded(model, runtime).outputs
 
 
 def representations(model: Model, pairs: Sequence[Pair], runtime: Runtime) -> np.ndarray:
     """The last state of each pair's first token, which is what the head reads."""
-    encoder = _merged(model, runtime)
+    encoder = _loaded(model, runtime)
 
     def first_state(inputs: Inputs) -> torch.Tensor:
         return encoder.network.base_model(**inputs).last_hidden_state[:, 0]
@@ -115,6 +117,15 @@ def representations(model: Model, pairs: Sequence[Pair], runtime: Runtime) -> np
         return np.stack(encoder.tokenize(new).infer(first_state, encoder.hardware.device))
 
     return runtime.vectors("pair vectors", model.version, pairs, vectors)
+
+
+def _loaded(model: Model, runtime: Runtime) -> Encoder:
+    """The last one is kept, as the next stage often asks another question of the same model."""
+    key = model.version, runtime.pretrained(model.description.backbone).name, runtime.hardware
+    if key not in _last_loaded:
+        _last_loaded.clear()
+        _last_loaded[key] = _merged(model, runtime)
+    return _last_loaded[key]
 
 
 def _merged(model: Model, runtime: Runtime) -> Encoder:
@@ -131,5 +142,7 @@ def _merged(model: Model, runtime: Runtime) -> Encoder:
         elif layer + LORA_DOWN in weights:
             change = LORA_SCALE * weights[layer + LORA_UP] @ weights[layer + LORA_DOWN]
             parameter.data.copy_(parameter.data.float() + change)
+    if isinstance(encoder.network, Classifier):
+        encoder.network.freeze()
     quantize_if_safe(encoder.network, encoder.tokenizer, encoder.pretrained, encoder.hardware)
     return encoder

@@ -8,7 +8,7 @@ import json
 import math
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import safetensors.torch
 import tokenizers
@@ -74,6 +74,13 @@ class _Tokens(dict[str, list[list[int]]]):
         self["attention_mask"] = [row.attention_mask for row in encodings]
 
 
+class _Distances(NamedTuple):
+    """All that two tokens of a batch can have, from the most negative on."""
+
+    buckets: Tensor
+    vectors: Tensor
+
+
 class Classifier(nn.Module):
     base_model_prefix = "deberta"
 
@@ -86,6 +93,15 @@ class Classifier(nn.Module):
     @property
     def base_model(self) -> "_Body":
         return self.deberta
+
+    @torch.no_grad()
+    def freeze(self) -> None:
+        """Projects all distances once and for all. The network can no longer be trained."""
+        encoder = self.deberta.encoder
+        distances = encoder.LayerNorm(encoder.rel_embeddings.weight)
+        for layer in encoder.layer:
+            attention = layer.attention["self"]
+            attention.frozen = attention.key_proj(distances), attention.query_proj(distances)
 
     def forward(self, output_hidden_states: bool = False, **inputs: Tensor) -> SimpleNamespace:
         states = self.deberta(all_tokens=output_hidden_states, **inputs).last_hidden_state
@@ -115,7 +131,9 @@ class _Body(nn.Module):
         states = self.embeddings.LayerNorm(self.embeddings.word_embeddings(input_ids))
         length = input_ids.size(1)
         buckets = self._buckets(torch.arange(1 - length, length, device=input_ids.device))
-        distances = self.encoder.LayerNorm(self.encoder.rel_embeddings(buckets))
+        distances = _Distances(
+            buckets, self.encoder.LayerNorm(self.encoder.rel_embeddings(buckets))
+        )
         is_padding = (attention_mask == 0)[:, None, None, :]
         for layer in self.encoder.layer:
             wanted = length if all_tokens or layer is not self.encoder.layer[-1] else 1
@@ -142,7 +160,9 @@ class _Layer(nn.Module):
         self.intermediate = nn.ModuleDict({"dense": nn.Linear(narrow, wide)})
         self.output = _Residual(wide, config)
 
-    def forward(self, states: Tensor, distances: Tensor, is_padding: Tensor, wanted: int) -> Tensor:
+    def forward(
+        self, states: Tensor, distances: _Distances, is_padding: Tensor, wanted: int
+    ) -> Tensor:
         context = self.attention["self"](states, distances, is_padding, wanted)
         states = self.attention["output"](context, states[:, :wanted])
         return self.output(functional.gelu(self.intermediate["dense"](states)), states)
@@ -157,20 +177,28 @@ class _Attention(nn.Module):
         self.query_proj, self.key_proj, self.value_proj = (
             nn.Linear(width, width) for _ in range(3)
         )
+        self.frozen: tuple[Tensor, Tensor] | None = None
 
-    def forward(self, states: Tensor, distances: Tensor, is_padding: Tensor, wanted: int) -> Tensor:
+    def forward(
+        self, states: Tensor, distances: _Distances, is_padding: Tensor, wanted: int
+    ) -> Tensor:
         rows, length, _ = states.shape
         query = self._by_head(self.query_proj(states[:, :wanted]))
         key, value = self._by_head(self.key_proj(states)), self._by_head(self.value_proj(states))
         places = torch.arange(length, device=states.device)
         between = (places[:wanted, None] - places + length - 1).expand(rows, self.heads, -1, -1)
-        distances = distances[: length - 1 + wanted]
-        to_distance = self._scores(query, self.key_proj(distances)).gather(-1, between)
-        to_word = self._scores(key, self.query_proj(distances)).mT.gather(-2, between)
+        as_keys, as_queries = self._projected(distances, length - 1 + wanted)
+        to_distance = self._scores(query, as_keys).gather(-1, between)
+        to_word = self._scores(key, as_queries).mT.gather(-2, between)
         scale = (3 * query.size(-1)) ** -0.5
         bias = ((to_distance + to_word) * scale).masked_fill_(is_padding, -math.inf)
         context = functional.scaled_dot_product_attention(query, key, value, bias, scale=scale)
         return context.transpose(1, 2).flatten(2)
+
+    def _projected(self, distances: _Distances, count: int) -> list[Tensor]:
+        if self.frozen:
+            return [table[distances.buckets[:count]] for table in self.frozen]
+        return [layer(distances.vectors[:count]) for layer in (self.key_proj, self.query_proj)]
 
     def _by_head(self, vectors: Tensor) -> Tensor:
         return vectors.unflatten(-1, (self.heads, -1)).transpose(-3, -2)

@@ -18,7 +18,7 @@ class Hardware:
 
     @property
     def precision(self) -> str:
-        return "int8" if self.allows_int8 else str(self.dtype).removeprefix("torch.")
+        return "mixed int8" if self.allows_int8 else str(self.dtype).removeprefix("torch.")
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)

@@ -12,7 +12,7 @@ from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.batches import Halving, side_by_side
 from climate_pipeline.runtime.device import Hardware
 from climate_pipeline.runtime.hub import Pretrained
-from climate_pipeline.runtime.memory import release_freed_memory
+from climate_pipeline.runtime.memory import release_freed_memory, reuse_freed_memory
 
 Inputs = dict[str, torch.Tensor]
 
@@ -105,6 +105,7 @@ class Tokenized:
                     results[row] = output
             release_freed_memory()
 
+        reuse_freed_memory()
         batches = list(self._batches(_BATCH_TOKENS[device.type]))
         side_by_side(partial(Halving().run, fill), batches, device)
         return results

@@ -32,6 +32,8 @@ def assert_as_the_library(folder, texts):
     states = network(**inputs, output_hidden_states=True).hidden_states[-1]
     is_token = inputs["attention_mask"].bool()
     np.testing.assert_allclose(states[is_token], expected.hidden_states[-1][is_token], atol=1e-3)
+    network.freeze()
+    np.testing.assert_allclose(network(**inputs).logits, expected.logits, atol=1e-4)
 
 
 @pytest.mark.parametrize("words", [1, 10, 120])

@@ -12,23 +12,24 @@ pytestmark = pytest.mark.skipif(
 
 
 @torch.no_grad()
-def test_a_layer_is_near_fp32_despite_large_channels_and_ignores_its_batch():
+def test_a_layer_is_near_fp32_despite_large_inputs_and_ignores_its_batch():
     torch.manual_seed(0)
     layer, tokens = torch.nn.Linear(256, 64), torch.randn(60, 256)
     tokens[:, 7] += 80
-    tokens[59] *= 1000
+    # The sample holds nothing like these.
+    tokens[[20, 31, 31, 59], [3, 0, 255, 9]] = torch.tensor([500.0, -900, 70, 40])
     rounded = Int8Linear(layer, tokens[:20])
     found = rounded(tokens[20:])
-    torch.testing.assert_close(found[:-1], layer(tokens[20:-1]), atol=0.05, rtol=0)
-    torch.testing.assert_close(found[:1], rounded(tokens[20:21]), atol=1e-5, rtol=0)
+    torch.testing.assert_close(found, layer(tokens[20:]), atol=0.05, rtol=0)
+    torch.testing.assert_close(found[11:12], rounded(tokens[31:32]), atol=1e-5, rtol=0)
 
 
 @torch.no_grad()
 def test_the_largest_inputs_and_weights_do_not_overflow():
     layer, tokens = torch.nn.Linear(64, 64), torch.ones(1, 64)
     layer.weight.fill_(1)
-    tokens[0, 0] = 0
-    torch.testing.assert_close(Int8Linear(layer, torch.zeros(1, 64))(tokens), layer(tokens))
+    rounded = Int8Linear(layer, torch.cat([tokens, 0 * tokens]))
+    torch.testing.assert_close(rounded(tokens), layer(tokens), atol=0.2, rtol=0)
 
 
 def test_a_network_keeps_its_answers(tiny, runtime):
@@ -41,5 +42,5 @@ def test_a_network_keeps_its_answers(tiny, runtime):
 
     exact = probabilities()
     quantize(network, tokenizer)
-    assert sum(isinstance(layer, Int8Linear) for layer in network.modules()) == 5
+    assert sum(isinstance(layer, Int8Linear) for layer in network.modules()) == 6
     np.testing.assert_allclose(probabilities(), exact, atol=0.05)

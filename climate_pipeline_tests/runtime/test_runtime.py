@@ -36,7 +36,7 @@ def test_a_gpu_that_torch_has_no_kernels_for_is_passed_over_or_refused(monkeypat
     ("has", "wanted", "chosen"),
     [
         (["avx2", "avx512_bf16"], "auto", "bfloat16"),
-        (["avx2"], "auto", "int8"),
+        (["avx2"], "auto", "mixed int8"),
         (["avx2"], "fp32", "float32"),
         (["neon"], "auto", "float32"),
     ],
