@@ -21,7 +21,7 @@ HEADER = "| Work | Rows | Baseline, s | Ours, s | Ratio | Note |\n|---|---|---|-
 
 @dataclass
 class Options:
-    most_rows: int = 100_000
+    most_rows: int = 200_000
     counts_cpu_time: bool = False
     release: Path | None = None
 
