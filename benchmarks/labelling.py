@@ -23,7 +23,7 @@ _WARM_UP = slice(-4, None)
 
 
 def _as_read(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.map(repair).assign(target=CLIMATE_CHANGE, language="en")
+    return rows.map(repair).assign(target=CLIMATE_CHANGE, is_asked=True)
 
 
 def _one_question(name: str, kind: str, task: str, rows: pd.DataFrame, counts: list[int]) -> float:
@@ -34,8 +34,8 @@ def _one_question(name: str, kind: str, task: str, rows: pd.DataFrame, counts: l
         taken, labels = timed(score, rows[:count], task)
         show(f"{name}, {task}", count, each * count, taken, f"{count / taken:.0f} a second")
     exact = labeller_for(task, None, fp32())
-    label_rows(_as_read(rows[_WARM_UP]), exact.question, exact, [])
-    slower, found = timed(label_rows, _as_read(rows[:count]), exact.question, exact, [])
+    label_rows(_as_read(rows[_WARM_UP]), exact.question, exact)
+    slower, found = timed(label_rows, _as_read(rows[:count]), exact.question, exact)
     same = (found[task] == labels[task])[labels[task].notna()].mean()
     note = f"{same:.1%} of labels as in {Runtime().hardware.precision}"
     show(f"{name}, {task}, fp32", count, each * count, slower, note)
@@ -51,7 +51,7 @@ def _all_questions(rows: pd.DataFrame, count: int) -> float:
         def answer(posts: pd.DataFrame) -> None:
             posts = _as_read(posts)
             for question in (TOPIC, STANCE, CLAIM):
-                label_rows(posts, question, ModelLabeller(entities.predictor, question), [])
+                label_rows(posts, question, ModelLabeller(entities.predictor, question))
             entities.mentions(posts.index, posts["text"])
 
         answer(rows[_WARM_UP])

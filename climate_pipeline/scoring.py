@@ -17,7 +17,7 @@ from climate_pipeline.corpus.repair import repair
 from climate_pipeline.corpus.text import is_statement
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.evaluation.stored import StoredModels, files_behind
-from climate_pipeline.models.labelling import ModelLabeller, label_in_shards, label_rows
+from climate_pipeline.models.labelling import ModelLabeller, is_asked, label_in_shards, label_rows
 from climate_pipeline.models.model import shipped_folder
 from climate_pipeline.questions import BUILT_IN, Question
 from climate_pipeline.runtime.context import Runtime
@@ -97,7 +97,8 @@ def _labels(rows: pd.DataFrame, labeller: ModelLabeller, languages: Sequence[str
         other = condition.question
         texts = rows.assign(text=rows[question.text_columns[-1]], target=other.target)
         applies &= _labels(texts, condition, languages)[other.name] == question.only[other.name]
-    return label_rows(rows.assign(applies=applies), question, labeller, languages)
+    asked = is_asked(rows, question, languages)
+    return label_rows(rows.assign(is_asked=asked, applies=applies), question, labeller)
 
 
 def with_new_columns(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:

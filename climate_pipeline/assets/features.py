@@ -48,7 +48,9 @@ def readable_texts(
     def as_read(shard: pd.DataFrame) -> pd.DataFrame:
         is_read = shard["corpus"].isin(wanted) & is_readable(shard["language"], languages)
         shard = shard.loc[is_read].reset_index(drop=True)
-        return shard.assign(text=[without_hashtags(text, hashtags) for text in shard["text"]])
+        return shard.assign(
+            text=[without_hashtags(text, hashtags) for text in shard["text"].tolist()]
+        )
 
     return map(as_read, shards(posts, ["uid", "corpus", "author", "text", "language"]))
 

@@ -189,7 +189,7 @@ def _labelled(
         for corpus, labellers in chosen.items():
             rows = shard[shard["corpus"] == corpus]
             for name, labeller in labellers.items():
-                labels = label_rows(rows, question, labeller, languages).dropna(how="all")
+                labels = label_rows(rows, question, labeller).dropna(how="all")
                 parts.append(labels.assign(model=name))
                 rows = rows.drop(labels.index)
         return (shard.join(pd.concat(parts)) if parts else shard).reindex(columns=columns)

@@ -13,7 +13,10 @@ class Platform:
     asset: str
     """The asset that reads that folder."""
     user_names: str
-    """A pattern for its user names in a text, and for links that hold one."""
+    """A pattern for its user names in a text, and for links that hold one.
+
+    Each match holds one of the signs @ / : . at its start or after its first word.
+    """
     post_link: str
     """A pattern for a link to a post, with groups among id, thread, community and author."""
     has_submissions: bool = False

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-# Looking at the first character alone skips most places, which more than halves the time.
-URL = re.compile(r"(?=[hw<])(?:https?://\S*|\bwww\.\S+|<URL>|\bhttps?:?/?…)", re.IGNORECASE)
+from climate_pipeline.runtime.parquet import SHARD_ROWS
+
+# http://..., www..., <URL> or a link cut short. A first letter that stands apart makes it fast.
+URL = re.compile(r"[hHwW<](?i:(?<=h)ttps?://\S*|(?<=\bw)ww\.\S+|(?<=<)URL>|(?<=\bh)ttps?:?/?…)")
 USER_NAME = re.compile(r"(?=[@/u])(?<![\w/])(?:@\w+|/?u/[\w-]+)")
 RETWEET_PREFIX = re.compile(r"^\s*(?:RT\b\s*(?:@\w+:?|\w+:)\s*)+", re.IGNORECASE)
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*$", re.MULTILINE)
@@ -23,9 +26,11 @@ def without_hashtags(text: str, hashtags: Iterable[str]) -> str:
 
 def without_quotes(text: str) -> str:
     """Drops Reddit's quoted lines, which are someone else's words."""
-    return _QUOTED_LINE.sub("", text).strip()
+    return (_QUOTED_LINE.sub("", text) if ">" in text else text).strip()
 
 
+# Several steps of a stage ask for those of the same shard.
+@lru_cache(SHARD_ROWS)
 def own_words(text: str) -> str:
     """What the author wrote: no quoted lines and no links. Empty if the post only quotes."""
     return model_input(without_quotes(text))

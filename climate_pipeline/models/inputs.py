@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -20,14 +21,13 @@ def text_pairs(rows: pd.DataFrame, question: Question, hashtags: Sequence[str] =
 
     Questions without a target read the post beside climate change, and so share one pass.
     """
-    first, *others = (
-        [without_hashtags(text, hashtags) for text in rows[name]] for name in question.text_columns
-    )
+    columns = (rows[name].tolist() for name in question.text_columns)
+    first, *others = ([without_hashtags(text, hashtags) for text in texts] for texts in columns)
     if others:
         # What a reply quotes shows which point it answers, so quotations stay.
         return list(zip(map(model_input, first), map(model_input, *others), strict=True))
-    targets = map(model_input, rows["target"]) if question.target else [CLIMATE_CHANGE] * len(rows)
-    return list(zip(map(own_words, first), targets, strict=True))
+    targets = rows["target"].tolist() if question.target else [CLIMATE_CHANGE] * len(rows)
+    return list(zip(map(own_words, first), map(cache(model_input), targets), strict=True))
 
 
 def passages(

@@ -66,14 +66,12 @@ def is_asked(rows: pd.DataFrame, question: Question, languages: Sequence[str]) -
     return asked
 
 
-def label_rows(
-    rows: pd.DataFrame, question: Question, labeller: Labeller, languages: Sequence[str]
-) -> pd.DataFrame:
-    """Each row's most probable label, and every label's probability.
+def label_rows(rows: pd.DataFrame, question: Question, labeller: Labeller) -> pd.DataFrame:
+    """The most probable label, and every label's probability, where the column `is_asked` is true.
 
     Where the column `applies` is false, as the question's `only` is not met, the label is empty.
     """
-    asked = rows[is_asked(rows, question, languages)]
+    asked = rows[rows["is_asked"]]
     probabilities = labeller.probabilities(asked)
     table = pd.DataFrame(probabilities.round(6), asked.index, question.probability_columns)
     best = pd.Series(np.take(question.labels, probabilities.argmax(axis=1)), asked.index, str)

@@ -1,5 +1,6 @@
 """Where each question's logits lie in a model's output for one pair of texts."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,10 +31,11 @@ class Layout:
         if question.name in self.places:
             return stored[self.places[question.name]]
         tokens = stored[self.width :].reshape(-1, 1 + self.token_width)
-        return tokens[tokens_within(span, tokens[:, 0]), 1:].mean(axis=0)
+        mention = tokens[tokens_within(span, tokens[:, 0]), 1:]
+        return mention.sum(axis=0) / len(mention)
 
 
 def tokens_within(span: Span, ends: np.ndarray) -> slice:
     """The tokens that overlap these characters, or the last token if the text was cut before."""
-    first, last = np.searchsorted(ends, [span[0] + 1, span[1]]).clip(max=len(ends) - 1)
+    first, last = (bisect_left(ends, place, hi=len(ends) - 1) for place in (span[0] + 1, span[1]))
     return slice(first, last + 1)

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 # Large enough to sort into well-filled batches, small enough that a kill loses little.
 _SAVE_EVERY = 1024
+_READ_AT_ONCE = 512
 _PAGE_BYTES = 4096
 
 
@@ -32,7 +33,13 @@ class Store:
 
     def get(self, file: Path | None, keys: list[bytes]) -> dict[bytes, bytes]:
         def look_up(database: sqlite3.Connection) -> dict[bytes, bytes]:
-            found = (database.execute("SELECT * FROM results WHERE key = ?", [key]) for key in keys)
+            parts = (
+                keys[start : start + _READ_AT_ONCE] for start in range(0, len(keys), _READ_AT_ONCE)
+            )
+            select = "SELECT * FROM results WHERE key IN ({})"
+            found = (
+                database.execute(select.format(",".join("?" * len(part))), part) for part in parts
+            )
             return dict(chain.from_iterable(found))
 
         return _use(file, look_up) if file else {}
