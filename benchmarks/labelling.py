@@ -80,6 +80,9 @@ def _command(rows: pd.DataFrame) -> None:
 
 def main() -> None:
     show("`--help`", 0, None, command_seconds("--help"))
+    # Before our models run, since they make the process keep its freed memory.
+    for kind in ("tweets", "comments", "pairs"):
+        baselines.labelling(kind)
     tweets = distinct_tweets()[["text"]]
     each = _posts("tweets", tweets)
     _posts("comments", distinct_comments())

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -11,11 +10,9 @@ from pathlib import Path
 
 from real_posts import distinct_comments, distinct_tweets
 from scale import write_posts
-from timing import command_seconds, options, show, sizes
+from timing import REPLAYING, command_seconds, options, show, sizes
 
 from climate_pipeline.study import Study
-
-_HERE = Path(__file__).parent
 
 
 def _within(checkout: Path, folder: Path) -> dict:
@@ -42,15 +39,16 @@ def _update(checkout: Path, folder: Path, posts: int) -> float:
     """The first run is not timed, so its networks only pretend. The second runs the real ones."""
     command_seconds("init", ".", **_within(checkout, folder))
     write_posts(Study(folder), posts, repeated=False)
-    first_run = [sys.executable, _HERE / "replaying.py", "run"]
-    subprocess.run(first_run, check=True, capture_output=True, **_within(checkout, folder))
+    subprocess.run(
+        [*REPLAYING, "run"], check=True, capture_output=True, **_within(checkout, folder)
+    )
     shutil.move(folder / "more.csv", folder / "raw/tweets")
     return command_seconds("run", **_within(checkout, folder))
 
 
 def _compare(work: str, rows: int, seconds: Callable[[Path, Path], float]) -> None:
     taken = []
-    for checkout in (options.release, _HERE.parent):
+    for checkout in (options.release, Path(__file__).parents[1]):
         with tempfile.TemporaryDirectory() as folder:
             taken.append(seconds(checkout, Path(folder)))
     show(work, rows, *taken)

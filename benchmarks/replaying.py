@@ -1,12 +1,16 @@
 """The command, but its networks compute one row of each length and repeat it for the others.
 
-Its labels mean nothing. It builds a large study in minutes, so that an update of it can be timed.
+Its labels mean nothing. It builds a large study in minutes, so that all else can be timed.
 """
+
+from itertools import count
 
 from climate_pipeline.cli import main
 from climate_pipeline.runtime.transformer import Tokenized
 
-_infer, _known = Tokenized.infer, {}
+# Fresh results now and then keep the labels about as mixed as real ones.
+_CALLS_PER_RESULT = 32
+_infer, _calls, _known = Tokenized.infer, count(), {}
 
 
 def _replayed(tokens, forward, device):
@@ -17,6 +21,8 @@ def _replayed(tokens, forward, device):
             _known[key] = forward({name: column[:1] for name, column in inputs.items()})
         return _known[key].expand(rows, -1)
 
+    if next(_calls) % _CALLS_PER_RESULT == 0:
+        _known.clear()
     return _infer(tokens, repeated, device)
 
 

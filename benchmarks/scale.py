@@ -1,6 +1,7 @@
 """Runs a whole unlabelled study, and prints its time by stage and its peak memory.
 
 python benchmarks/scale.py POSTS             distinct posts, of which a twentieth are replies
+python benchmarks/scale.py POSTS --replayed  the same, but the networks only pretend to read them
 python benchmarks/scale.py POSTS --repeated  a Reddit dump whose comments differ only in a link,
                                              so that the neural models have next to nothing to do
 """
@@ -20,8 +21,9 @@ import pandas as pd
 import typer
 from backports import zstd
 from real_posts import distinct_pairs, distinct_tweets, varied
-from timing import COMMAND, stage_seconds, timed
+from timing import COMMAND, REPLAYING, command_seconds, seconds, stage_seconds, timed
 
+from climate_pipeline.corpus.language import languages_of
 from climate_pipeline.runtime.parquet import row_count
 from climate_pipeline.study import Study, create_study
 
@@ -67,30 +69,38 @@ def write_posts(study: Study, posts: int, repeated: bool) -> None:
     tweets[:more].to_csv(study.root / "more.csv", index=False)
 
 
-def run(study: Study) -> float:
+def run(command: list, study: Study) -> float:
     """The run's peak memory in GB."""
-    _, status, usage = os.wait4(subprocess.Popen([*COMMAND, "run", study.root]).pid, 0)
+    _, status, usage = os.wait4(subprocess.Popen([*command, "run", study.root]).pid, 0)
     if status:
         raise SystemExit("The run failed.")
     return usage.ru_maxrss * 1024 / 1e9
 
 
-def main(posts: int, repeated: bool = False) -> None:
+def _reading(file: Path) -> None:
+    texts = pd.read_csv(file)["text"]
+    taken = seconds(languages_of, texts, pd.Series(None, texts.index, dtype=str))
+    print(f"language detection: {taken:.1f} s, inspect: {command_seconds('inspect', file):.1f} s")
+
+
+def main(posts: int, repeated: bool = False, replayed: bool = False) -> None:
+    command = REPLAYING if replayed else COMMAND
     with tempfile.TemporaryDirectory() as folder:
         study = create_study(Path(folder))
         # Apart, because a child's peak memory starts at that of its parent.
         with multiprocessing.Pool(1) as apart:
             apart.apply(write_posts, (study, posts, repeated))
-        first, peak = timed(run, study)
+        first, peak = timed(run, command, study)
         pairs = row_count(study.output / "replies.parquet")
         print(f"{posts:,} posts, {pairs:,} pairs: {first:.0f} s, peak memory {peak:.2f} GB")
         print(", ".join(f"{name} {taken} s" for name, taken in stage_seconds(study).items()))
         size = sum(file.stat().st_size for file in study.root.rglob("*") if file.is_file())
         print(f"the study's folder: {size / 1e9:.2f} GB")
-        print(f"no change: {timed(run, study)[0]:.1f} s", flush=True)
+        print(f"no change: {timed(run, command, study)[0]:.1f} s", flush=True)
         if not repeated:
             (study.root / "more.csv").rename(study.raw / "tweets/more.csv")
-            print(f"1% more posts: {timed(run, study)[0]:.1f} s")
+            print(f"1% more posts: {timed(run, command, study)[0]:.1f} s")
+            _reading(study.raw / "tweets/first.csv")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from climate_pipeline.settings import Compute
 from climate_pipeline.study import Study
 
 COMMAND = [sys.executable, "-m", "climate_pipeline"]
+REPLAYING = [sys.executable, Path(__file__).with_name("replaying.py")]
 HEADER = "| Work | Rows | Baseline, s | Ours, s | Ratio | Note |\n|---|---|---|---|---|---|"
 
 

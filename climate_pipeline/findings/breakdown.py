@@ -12,12 +12,11 @@ from climate_pipeline.findings.audit import Audit, Sample, audit_of
 from climate_pipeline.findings.counts import counted_shares, counted_slopes, hits_of
 from climate_pipeline.findings.observations import BOTH_WAYS
 from climate_pipeline.findings.periods import DATED, periods
-from climate_pipeline.findings.scope import Scope
+from climate_pipeline.findings.scope import MOST_GROUPS, OTHERS, Scope
 from climate_pipeline.findings.shares import FEWEST_LABELS
 from climate_pipeline.questions import Question
 from climate_pipeline.runtime.parquet import query_frame
 
-MOST_GROUPS, OTHERS = 30, "(others)"
 CELL = ["by", "group", "period_number"]
 """Period 0 is the whole span, and the only one that holds undated rows."""
 WHOLE = ("all", "all", 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 from climate_pipeline.corpus.privacy import without_user_names
 from climate_pipeline.corpus.readers.labels import MISSING
 from climate_pipeline.errors import PipelineError, suggestion
+from climate_pipeline.findings.scope import MOST_GROUPS
 from climate_pipeline.findings.sql import literal
 from climate_pipeline.runtime.parquet import query_frame
 
@@ -15,8 +16,10 @@ _MOST_CODES = 12
 _BLANKS = ", ".join(map(literal, sorted(MISSING | {"-"})))
 _PLAIN = r"regexp_replace(lower({}), '[^\pL\pN]', '', 'g')"
 
-_COMMONEST = """
-SELECT lower({cell}) AS cell FROM read_parquet($posts) GROUP BY ALL ORDER BY count(*) DESC LIMIT 31
+# Those that can be shown as a group. Blanks take one of the places.
+_COMMONEST = f"""
+SELECT lower({{cell}}) AS cell FROM read_parquet($posts) GROUP BY ALL ORDER BY count(*) DESC
+LIMIT {MOST_GROUPS + 1}
 """
 _NUMBERS = """
 WITH cells AS (SELECT {cell} AS cell, {number} AS number FROM read_parquet($posts))

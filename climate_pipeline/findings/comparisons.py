@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from climate_pipeline.findings.breakdown import OTHERS, Breakdown
+from climate_pipeline.findings.breakdown import Breakdown
 from climate_pipeline.findings.intervals import critical_value, difference_interval, share_interval
 from climate_pipeline.findings.periods import FEWEST_ROWS
 from climate_pipeline.findings.schemas import (
@@ -16,6 +16,7 @@ from climate_pipeline.findings.schemas import (
     MODEL_COUNT,
     OVER_TIME,
 )
+from climate_pipeline.findings.scope import OTHERS
 
 ALPHA = 0.05
 _FAMILY = ["task", "corpus", "kind", "by"]

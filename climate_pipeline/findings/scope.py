@@ -8,6 +8,8 @@ from climate_pipeline.questions import STANCE, TOPIC, Question
 from climate_pipeline.settings import Findings
 from climate_pipeline.settings.findings import CLIMATE_TERMS
 
+MOST_GROUPS, OTHERS = 30, "(others)"
+
 
 def topic_terms(settings: Findings, target: str) -> list[str]:
     """The words that name the topic. The climate's would not suit a study of something else."""

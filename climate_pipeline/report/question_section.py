@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from climate_pipeline.findings.breakdown import MOST_GROUPS, OTHERS
 from climate_pipeline.findings.periods import FEWEST_ROWS
 from climate_pipeline.findings.schemas import BETWEEN_GROUPS, CORRECTED, OVER_TIME
+from climate_pipeline.findings.scope import MOST_GROUPS, OTHERS
 from climate_pipeline.questions import Question
 from climate_pipeline.report import validity
 from climate_pipeline.report.audit_wording import audit_problems

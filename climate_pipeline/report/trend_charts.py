@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from climate_pipeline.findings.breakdown import OTHERS
 from climate_pipeline.findings.periods import FEWEST_ROWS
 from climate_pipeline.findings.schemas import CORRECTED
-from climate_pipeline.findings.scope import Scope
+from climate_pipeline.findings.scope import OTHERS, Scope
 from climate_pipeline.questions import Question
 from climate_pipeline.report import plots
 from climate_pipeline.report.charts import Chart

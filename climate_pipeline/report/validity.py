@@ -16,8 +16,6 @@ from climate_pipeline.report.layout import COUNT, SHARE, Table, named, table, wi
 from climate_pipeline.report.results import Results
 from climate_pipeline.report.wording import listed
 
-_ON_OTHER_TARGETS = {"climate-targets", "new-targets", "vast"}
-
 
 def shipped_score_files() -> list[Path]:
     return sorted(shipped_folder().glob("*/scores.csv"))
@@ -148,7 +146,8 @@ def public_scores(question: Question, platforms: list[str], files: list[Path]) -
 
 def _nearest(corpora: set[str], question: Question, platforms: list[str]) -> set[str]:
     """Those about other targets, or else from the study's platforms, or else from any platform."""
+    public = corpora & CORPORA.keys()
     if question.target not in ("", CLIMATE_CHANGE):
-        return corpora & _ON_OTHER_TARGETS
-    of_posts = {name for name in corpora if name in CORPORA and CORPORA[name].platform}
+        return {name for name in public if CORPORA[name].tests_other_targets}
+    of_posts = {name for name in public if CORPORA[name].platform}
     return {name for name in of_posts if CORPORA[name].platform in platforms} or of_posts

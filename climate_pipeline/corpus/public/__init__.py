@@ -29,6 +29,8 @@ class PublicCorpus:
     """The platform for whose studies its scores are a guide."""
     version: str = ""
     """Changes with whatever the package adds to the files."""
+    tests_other_targets: bool = False
+    """Whether its scores are a guide for a stance towards anything but climate change."""
 
     def rows(self, file: PublicFile) -> Iterator[Row]:
         for row in self.read(file):
@@ -69,6 +71,7 @@ def _model_labelled(
     platform: str = "reddit",
     keeps_threads: bool = True,
     terms: str = _NO_LICENCE,
+    tests_other_targets: bool = False,
 ) -> dict[str, PublicCorpus]:
     labels = ModelLabels(name, sources, keeps_threads)
 
@@ -76,7 +79,10 @@ def _model_labelled(
         return _as_rows(file, labels.posts(file))
 
     credit = f"model-labelled; {texts}"
-    return {name: PublicCorpus(credit, terms, labels.files, read, platform, labels.version)}
+    corpus = PublicCorpus(
+        credit, terms, labels.files, read, platform, labels.version, tests_other_targets
+    )
+    return {name: corpus}
 
 
 def _model_written(name: str) -> dict[str, PublicCorpus]:
@@ -160,6 +166,7 @@ CORPORA = {
         _NO_LICENCE,
         files_of("vast/", train="train", validation="val", test="test"),
         _in_layout(layouts.vast),
+        tests_other_targets=True,
     ),
     **_model_labelled("reddit-threads", "comments collected by Brian Schiller", "reddit_threads/"),
     **_model_labelled(
@@ -180,10 +187,17 @@ CORPORA = {
         "waterloo-claims", "tweets of the University of Waterloo", "waterloo/", platform="x"
     ),
     **_model_labelled("entity-mentions", "posts of several corpora", *TEXTS, platform=""),
-    **_model_labelled("climate-targets", "posts of several corpora", *TEXTS, platform=""),
+    **_model_labelled(
+        "climate-targets", "posts of several corpora", *TEXTS, platform="", tests_other_targets=True
+    ),
     # It is the targets that are held out. Its posts' threads may still be trained on.
     **_model_labelled(
-        "new-targets", "posts of several corpora", *TEXTS, platform="", keeps_threads=False
+        "new-targets",
+        "posts of several corpora",
+        *TEXTS,
+        platform="",
+        keeps_threads=False,
+        tests_other_targets=True,
     ),
     **_model_labelled("varied-targets", "posts of several corpora", *TEXTS, platform=""),
     **_model_written("arguments"),
