@@ -42,8 +42,11 @@ def render(figure: "Figure", kind: str, dpi: int = 100) -> bytes:
     content, style = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "fixed"}
     # An entity's name may hold letters that the font lacks.
     with warnings.catch_warnings(action="ignore"), rc_context(style):  # type: ignore[arg-type]
+        # With a layout engine, each file would be drawn twice.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(content, format=kind, dpi=dpi, metadata={"Date": None})
-    figure.set_layout_engine("none")
     return content.getvalue()
 
 
