@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run ui test test-browser test-ray test-llm lint docs models post-model agreement-model
+.PHONY: run ui test test-slow test-browser test-ray test-llm lint docs models post-model agreement-model
 
 run: $(INSTALLED) data/study.toml
 	$(BIN)/climate-pipeline run data
@@ -12,6 +12,9 @@ ui: $(INSTALLED) data/study.toml
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
 
 test-browser: $(INSTALLED)
 	$(BIN)/pytest -m browser

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from typer.testing import CliRunner
 
 from climate_pipeline.cli import app
@@ -23,6 +24,7 @@ def fill_in_the_audit(comments):
     sheet.assign(topic="on_topic").to_csv("my_audit.csv", index=False)
 
 
+@pytest.mark.slow
 def test_the_walkthrough_ends_in_corrected_shares(real_shipped_models, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     comments = pd.read_csv(SAMPLE / COMMENTS, dtype=str)

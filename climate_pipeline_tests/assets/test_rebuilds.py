@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from climate_pipeline.definitions import study_stages
 from climate_pipeline.settings import Settings
@@ -141,6 +142,7 @@ def assert_close(found, expected):
             assert list(found[name].map(str)) == list(expected[name].map(str)), name
 
 
+@pytest.mark.slow
 def test_any_changes_end_where_a_build_from_scratch_does(tiny, tmp_path):
     bench = Workbench.create(tmp_path / "incremental", tiny)
     bench.set(compute={"precision": "fp32"})

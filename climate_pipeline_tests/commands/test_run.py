@@ -26,6 +26,7 @@ def history(bench):
         return instance.get_runs()
 
 
+@pytest.mark.slow
 def test_a_killed_training_resumes_from_its_last_epoch(trained):
     good = file_digest(trained.study.output / "models/climatesent_gat/study/model.safetensors")
     trained.set(gat={"epochs": 150, "patience": 150})
@@ -54,6 +55,7 @@ def test_a_killed_training_resumes_from_its_last_epoch(trained):
     assert not list(trained.study.root.rglob("*.draft"))
 
 
+@pytest.mark.slow
 def test_kills_while_tables_are_written_leave_them_whole(trained):
     trained.set(filters={"since": "2023-02-01"})
     for lines in (2, 4):
@@ -67,6 +69,7 @@ def test_kills_while_tables_are_written_leave_them_whole(trained):
     assert trained.table("posts")["time"].min() >= pd.Timestamp("2023-02-01", tz="UTC")
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(trained):
     outputs = [file for file in files_in(trained.study.output) if "provenance" not in file.parts]
     before = list(map(file_digest, outputs))
@@ -81,6 +84,7 @@ def test_a_full_disk_loses_nothing(trained):
     assert not list(trained.study.root.rglob("*.draft"))
 
 
+@pytest.mark.slow
 def test_two_runs_take_turns(trained):
     (trained.study.output / "posts.parquet").unlink()
     runs = [start_run(trained), start_run(trained)]
@@ -97,6 +101,7 @@ def test_an_empty_study_says_what_to_do(tmp_path):
     assert all(line.startswith("✓") for line in result.stderr.splitlines()), result.stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_gets_one_plain_line(trained):
     trained.set(gat={"epochs": 100_000, "patience": 100_000})
     run = start_run(trained)
