@@ -52,7 +52,9 @@ def pool_and_test(name: str, question: Question) -> tuple[pd.DataFrame, pd.DataF
 def by_tfidf(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=WORDS)
     model = LogisticRegression(**_BALANCED, solver="newton-cg")
-    tuned = GridSearchCV(model, {"C": (1, 4, 16)}, scoring="f1_macro", cv=KFold(regression.FOLDS))
+    tuned = GridSearchCV(
+        model, {"alpha": (1, 1 / 4, 1 / 16)}, scoring="f1_macro", cv=KFold(regression.FOLDS)
+    )
     fitted = make_pipeline(words, tuned).fit(train["text"].map(own_words), train["label"])
     return fitted.predict(test["text"].map(own_words))
 

@@ -41,7 +41,7 @@ def _show(name: str, truth: np.ndarray, exact: np.ndarray, usual: np.ndarray) ->
 def _embeddings(train: pd.DataFrame, sample: pd.DataFrame) -> None:
     """Judged by a regression for stance that was fitted to embeddings in fp32."""
     exact, usual = (SentenceEmbedder(Sentences().model, runtime) for runtime in (fp32(), Runtime()))
-    regression = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000)
+    regression = LogisticRegression(alpha=10, class_weight="balanced", max_iter=1000)
     regression.fit(exact.embed(train["text"]), label_numbers(train, STANCE))
     found = (regression.predict_proba(each.embed(sample["text"])) for each in (exact, usual))
     _show("sentence embeddings", label_numbers(sample, STANCE), *found)

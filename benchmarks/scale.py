@@ -19,7 +19,7 @@ import numpy as np
 import orjson
 import pandas as pd
 import typer
-from backports import zstd
+from compression import zstd
 from real_posts import distinct_pairs, distinct_tweets, varied
 from timing import COMMAND, REPLAYING, command_seconds, seconds, stage_seconds, timed
 

@@ -160,5 +160,7 @@ def main() -> None:
         say(f"Error: {plain_message(error)}", "red")
         sys.exit(1)
     finally:
-        # Python would spend half a second on freeing what the system frees anyway.
-        gc.freeze()
+        # Python would spend half a second on freeing what the system frees anyway. But triton,
+        # which comes with torch for GPUs, would list all that was not freed as leaks.
+        if "triton" not in sys.modules:
+            gc.freeze()

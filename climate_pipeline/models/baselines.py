@@ -51,7 +51,7 @@ def _tfidf(
     validation = (held_out["split"] == "validation").to_numpy()
 
     def predictions(strength: float) -> np.ndarray:
-        model = LogisticRegression(C=strength, class_weight="balanced", solver="newton-cg")
+        model = LogisticRegression(alpha=1 / strength, class_weight="balanced", solver="newton-cg")
         probabilities = np.zeros((len(held_out), len(question.labels)))
         probabilities[:, np.unique(labels)] = model.fit(train, labels).predict_proba(others)
         return probabilities

@@ -108,7 +108,7 @@ def _fit(
     if len(present) > 1:
         # Solved to the end, or rounding in the embeddings would move where it stops.
         fitted = LogisticRegression(
-            C=strength, class_weight="balanced", solver="newton-cg", tol=1e-7
+            alpha=1 / strength, class_weight="balanced", solver="newton-cg", tol=1e-7
         )
         fitted.fit(features.astype(float), labels)
         # Of two labels, scikit-learn fits only the second.

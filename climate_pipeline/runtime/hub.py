@@ -12,6 +12,7 @@ from climate_pipeline.runtime.progress import log
 
 # No *.bin: those weights are pickles.
 _FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.safetensors"]
+_LONGEST_WAIT_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,10 @@ def _from_folder(folder: Path, revision: str) -> Pretrained:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
+    # The hub's client crashes on a timeout of weeks or more, which some set to mean "never".
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     log.info(f"Downloading {name}")
     try:
         folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))

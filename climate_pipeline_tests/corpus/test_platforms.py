@@ -3,7 +3,7 @@ import random
 
 import pandas as pd
 import pytest
-from backports import zstd
+from compression import zstd
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline_tests.corpus.reading import lines, read

@@ -7,7 +7,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from backports import zstd
+from compression import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -116,11 +116,11 @@ def test_one_cp1252_byte_garbles_no_other_row(tmp_path):
 
 
 def test_a_row_that_cannot_be_a_post_is_rejected_with_its_line(tmp_path):
-    deep = '{"text": "a", "x": ' + "[" * 1000 + "]" * 1000 + "}\n"
+    deep = '{"text": "a", "x": ' + "[" * 2000 + "]" * 2000 + "}\n"
     content = lines({"text": "One"}, {"text": "[Two]"}, {"text": {"a": 1}}) + deep
     assert read(tmp_path, {"a.jsonl": content}).rejected.to_numpy().tolist() == [
         ["a.jsonl", 3, "the text is JSON, not a post"],
-        ["a.jsonl", 4, "its JSON is nested too deeply"],
+        ["a.jsonl", 4, "not valid JSON: depth limit exceeded"],
     ]
 
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import pyarrow as pa
-from backports.zstd import ZstdError
+from compression.zstd import ZstdError
 from python_calamine import CalamineError
 
 from climate_pipeline.corpus.readers.audit_sheet import audit_rows, is_audit_sheet

@@ -67,10 +67,7 @@ def json_grid(source: Source) -> Grid:
         if isinstance(value, Unreadable):
             return Cells(line, [], str(value))
         values = [*map(value.get, keys), *(at(value, *path) for path in paths)]
-        try:
-            return Cells(line, list(map(as_text, values)))
-        except RecursionError:
-            return Cells(line, [], "its JSON is nested too deeply")
+        return Cells(line, list(map(as_text, values)))
 
     def rows() -> Iterator[Cells]:
         return (cells(line, value) for line, value in json_objects(source))

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from backports import zstd
+from compression import zstd
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.progress import Progress
