@@ -118,7 +118,7 @@ def _train(session: Session, folder: Path) -> tuple[pd.DataFrame, float]:
 def _notes(job: Job) -> list[str]:
     if not job.teacher:
         return []
-    extra = pd.read_parquet(job.teacher / TEACHER_LABELS)["uid"].isna().sum()
+    extra = pd.read_parquet(job.teacher / TEACHER_LABELS, columns=["uid"])["uid"].isna().sum()
     return [
         f"Distilled from an adapter on {load_model(job.teacher).description.backbone}, on the "
         f"training rows and on {extra:,} model-labelled rows made from the study's training texts"

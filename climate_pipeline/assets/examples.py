@@ -51,4 +51,5 @@ def stages(settings: Settings) -> list[Stage]:
     learned = dict(settings.asked)
     for question in settings.asked.values():
         learned |= {side.name: side for side in settings.learned_beside(question)}
+    learned |= {side.name: side for side in settings.learned_beside(STANCE, "stance_teacher")}
     return [splits, *map(_examples, learned.values())]

@@ -181,11 +181,12 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
     is_teacher = role == "teacher"
     name = f"{question.name if is_teacher else _stem(question, settings)}_{role}"
     section = name if is_teacher else settings.encoder_section(question)
-    sides = [] if is_teacher else settings.learned_beside(question)
+    sides = settings.learned_beside(question, section)
     # Only built-in questions lend their texts, so that adding a question trains no other again.
     others = [other for other in settings.asked if other in BUILT_IN and other != question.name]
     lenders = others if is_teacher else []
-    examples_of = [f"{other}_examples" for other in (*lenders, *(side.name for side in sides))]
+    needed = dict.fromkeys([*lenders, *(side.name for side in sides)])
+    examples_of = [f"{other}_examples" for other in needed]
 
     def start_files(study: Study, settings: Settings) -> list[Path]:
         folder = starting_folder(settings.at(section).backbone, question)
@@ -219,13 +220,14 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
         train(
             step,
             examples,
-            encoder.model_dump(),
+            encoder.model_dump(exclude={"new_texts"}),
             must_train,
             trainer=role,
             question=question,
             query_hashtags=query_hashtags,
             side_examples=[(side, gathered[f"{side.name}_examples"]) for side in sides],
             borrowed_examples=[gathered[f"{other}_examples"] for other in lenders],
+            new_texts=getattr(encoder, "new_texts", 0),
             teacher=teacher if teacher and (teacher / "model.json").exists() else None,
         )
 

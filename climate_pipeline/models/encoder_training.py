@@ -5,34 +5,28 @@ import torch
 from peft.helpers import disable_input_dtype_casting
 
 from climate_pipeline.models.adapter import add_adapter
-from climate_pipeline.models.distillation import training_rows
+from climate_pipeline.models.distillation import TEACHER_CORPUS, training_rows
 from climate_pipeline.models.encoder import Encoder
+from climate_pipeline.models.encoder_loss import batch_loss
 from climate_pipeline.models.inputs import text_pairs
 from climate_pipeline.models.job import Session, Trained
-from climate_pipeline.models.label_numbers import soft_labels
 from climate_pipeline.models.loop import TrainingPlan, fit
-from climate_pipeline.models.model import starting_model
-from climate_pipeline.models.outputs import Layout, tokens_within
-from climate_pipeline.models.passes import Answer, Pass, draw_epochs, gather_passes, similar_lengths
+from climate_pipeline.models.model import load_model, starting_model
+from climate_pipeline.models.outputs import Layout
+from climate_pipeline.models.passes import Pass, draw_epochs, gather_passes, similar_lengths
 from climate_pipeline.models.predictor import Predictor
 from climate_pipeline.runtime.transformer import Inputs
 from climate_pipeline.settings import Encoder as EncoderSettings
 
 _WARM_UP = 0.06
-# A post has several mentions, which would otherwise outweigh the questions about all of it.
-_MENTION_WEIGHT = 0.5
 
 
 def train(session: Session) -> Trained:
     job, runtime = session.job, session.runtime
     settings = EncoderSettings(**job.settings)
     start = starting_model(settings.backbone, job.question)
-    labelled = [(job.question, *training_rows(session))]
-    for question, examples in session.side_examples:
-        rows = examples[examples["split"] == "train"]
-        labelled.append((question, rows, soft_labels(rows, question)))
-    questions = [question for question, *_ in labelled]
-    passes = gather_passes(labelled, job.query_hashtags)
+    questions = [question for question, _ in session.questions_with_examples]
+    passes = gather_passes(training_rows(session), job.query_hashtags)
     seen = start.seen if start else np.array([], "<u8")
     epochs = draw_epochs(passes, settings, seen, job.seed)
 
@@ -45,7 +39,12 @@ def train(session: Session) -> Trained:
 
     halves = {name: weight.half().numpy() for name, weight in weights.items()}
     model = session.model("encoder", encoder.pretrained.name, job.settings, halves)
-    model.seen = np.union1d([passes[number].hashes for number in np.unique(epochs)], seen)
+    drawn = (passes[number] for number in np.unique(epochs))
+    # No label of a teacher's new rows was seen, and their short texts would match many others.
+    labelled = [each.hashes for each in drawn if each.corpus != TEACHER_CORPUS]
+    model.seen = np.union1d(labelled, seen)
+    if job.teacher:
+        model.seen = np.union1d(model.seen, load_model(job.teacher).seen)
     held_out = session.side("validation", "test")
     # Scored as stored, in 16 bits and merged, which is how users will run it.
     return Trained(model, held_out, Predictor(model, runtime).logits(held_out, job.question))
@@ -72,24 +71,11 @@ def _plan(
         with encoder.hardware.autocast():
             return encoder.forward(inputs, mentions)
 
-    def answer_loss(output: torch.Tensor, number: int, answer: Answer) -> torch.Tensor:
-        aim = torch.tensor(answer.probabilities).to(output)
-        if place := layout.places.get(answer.question.name):
-            return -aim @ output[place].log_softmax(0)
-        if train.ends[number][-1] <= answer.span[0]:
-            return output.new_zeros(())
-        tokens = output[layout.width :].reshape(-1, layout.token_width)
-        logits = tokens[tokens_within(answer.span, train.ends[number])].mean(0)
-        return -_MENTION_WEIGHT * aim @ logits.log_softmax(0)
-
     def loss(batch: np.ndarray) -> torch.Tensor:
-        outputs = forward(train.batch(batch, device), bool(has_mentions[batch].any()))
-        losses = [
-            answer_loss(output, number, answer)
-            for output, number in zip(outputs, batch, strict=True)
-            for answer in passes[number].answers
-        ]
-        return torch.stack(losses).sum() / len(batch)
+        mentions = bool(has_mentions[batch].any())
+        outputs = forward(train.batch(batch, device), mentions)
+        ends = [train.ends[number] for number in batch] if mentions else []
+        return batch_loss(outputs, [passes[number] for number in batch], ends, layout)
 
     def validation_logits() -> np.ndarray:
         place = layout.places[job.question.name]

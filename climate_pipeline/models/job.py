@@ -33,6 +33,8 @@ class Job(BaseModel):
     """The folder of the model that an encoder learns from."""
     borrowed_examples: list[Path] = []
     """Other questions' examples, whose training texts a teacher labels too."""
+    new_texts: int = 0
+    """The most texts that a teacher labels beside its training rows."""
     settings: dict
     query_hashtags: list[str] = []
     seed: int
@@ -70,6 +72,10 @@ class Session:
         return self.examples[self.examples["split"].isin(splits)]
 
     @property
+    def questions_with_examples(self) -> list[tuple[Question, pd.DataFrame]]:
+        return [(self.job.question, self.examples), *self.side_examples]
+
+    @property
     def network_inputs(self) -> Path:
         assert self.job.network_inputs
         return self.job.network_inputs
@@ -79,7 +85,7 @@ class Session:
     ) -> Model:
         description = Description(
             kind=kind,
-            questions=[self.job.question, *(question for question, _ in self.side_examples)],
+            questions=[question for question, _ in self.questions_with_examples],
             backbone=backbone,
             settings=settings,
             query_hashtags=self.job.query_hashtags,

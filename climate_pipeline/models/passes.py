@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,13 @@ from climate_pipeline.models.inputs import Pair, Span, passages
 from climate_pipeline.models.model import text_hashes
 from climate_pipeline.questions import Question
 from climate_pipeline.settings import Encoder
+
+
+class Labelled(NamedTuple):
+    question: Question
+    rows: pd.DataFrame
+    aims: np.ndarray
+    """For each row, the probabilities to aim at."""
 
 
 @dataclass
@@ -32,10 +40,8 @@ class Pass:
         return any(answer.question.about == "mentions" for answer in self.answers)
 
 
-def gather_passes(
-    labelled: Sequence[tuple[Question, pd.DataFrame, np.ndarray]], hashtags: Sequence[str]
-) -> list[Pass]:
-    """Takes each question with its rows, and the probabilities to aim at."""
+def gather_passes(labelled: Sequence[Labelled], hashtags: Sequence[str]) -> list[Pass]:
+    """A pass belongs to the corpus of its first row."""
     passes: dict[Pair, Pass] = {}
     for question, rows, aims in labelled:
         pairs, spans = passages(rows, question, hashtags)

@@ -120,9 +120,10 @@ class Settings(Section):
         own = f"{question.name}_encoder"
         return own if own in type(self).model_fields else "encoder"
 
-    def learned_beside(self, question: Question) -> list[Question]:
-        """The other questions that a question's encoder learns in the same pass."""
-        others = self.at(self.encoder_section(question)).also if question.about == "posts" else []
+    def learned_beside(self, question: Question, section: str = "") -> list[Question]:
+        """The other questions that its encoder, or the model of `section`, learns in one pass."""
+        section = section or self.encoder_section(question)
+        others = self.at(section).also if question.about == "posts" else []
         known = BUILT_IN | {SENTIMENT.name: SENTIMENT}
         return [known[name] for name in others if name != question.name]
 

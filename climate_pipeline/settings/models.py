@@ -90,3 +90,8 @@ class Teacher(Encoder):
 
     backbone: str = setting("cross-encoder/nli-deberta-v3-base", "The larger model.")
     epochs: int = setting(0, "0 turns the model off.", ge=0)
+    new_texts: int = setting(
+        3000,
+        "Most texts that it labels for the encoder: training posts, and sentences of them.",
+        ge=0,
+    )

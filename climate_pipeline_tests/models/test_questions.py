@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from climate_pipeline.models.augmentation import new_rows, new_texts
+from climate_pipeline.models.distillation import TEACHER_CORPUS, TEACHER_LABELS
 from climate_pipeline.models.inputs import passages
-from climate_pipeline.models.job import Job
+from climate_pipeline.models.job import Job, Session
 from climate_pipeline.models.model import load_model
 from climate_pipeline.models.passes import Pass, draw_epochs
 from climate_pipeline.models.predictor import Predictor
@@ -66,10 +68,50 @@ def learned(tiny, tmp_path_factory):
     return job, tables
 
 
+def places(folder):
+    return {"output": folder / "model", "checkpoints": folder / "checkpoints"}
+
+
+def accuracies(job):
+    scores = pd.read_csv(job.output / "scores.csv")
+    return scores.query("split == 'test' and metric == 'accuracy'").set_index("task")["value"]
+
+
 def test_one_adapter_learns_three_questions_far_beyond_the_majority_class(learned):
-    scores = pd.read_csv(learned[0].output / "scores.csv")
-    accuracy = scores.query("split == 'test' and metric == 'accuracy'").set_index("task")["value"]
+    accuracy = accuracies(learned[0])
     assert set(accuracy.index) == {"subject", "topic", "sentiment"} and accuracy.min() > 0.9
+
+
+def test_a_student_learns_every_question_from_its_teacher_alone(learned, tmp_path):
+    job, tables = learned
+    teacher = job.model_copy(update=places(tmp_path / "a") | {"trainer": "teacher", "new_texts": 0})
+    run_job(teacher)
+    # As rows without a uid, and with no label of the student's own to help.
+    taught = pd.read_parquet(teacher.output / TEACHER_LABELS)
+    taught.assign(uid=None, corpus=TEACHER_CORPUS).to_parquet(teacher.output / TEACHER_LABELS)
+    for name, table in tables.items():
+        is_train = table["split"] == "train"
+        table.assign(text=table["text"].mask(is_train, "the")).to_parquet(tmp_path / name)
+    changes = {"examples": tmp_path / "subject", "teacher": teacher.output}
+    changes["side_examples"] = [(side, tmp_path / side.name) for side in (TOPIC, SENTIMENT)]
+    student = job.model_copy(update=places(tmp_path / "b") | changes)
+    run_job(student)
+    assert accuracies(student).min() > 0.9
+
+
+def test_new_rows_are_pieces_of_training_texts_and_never_held_out(learned):
+    texts = [
+        "Gore flies a lot again. The sea is rising fast. No.",
+        *["x"] * 3,
+        "the SEA is rising fast!",
+    ]
+    table = examples([(text, "Gore", "negative") for text in texts])
+    job = learned[0].model_copy(update={"question": SENTIMENT, "new_texts": 99})
+    pieces = new_texts(Session(job, "", table, None, None))
+    sentences = ["Gore flies a lot again.", "The sea is rising fast.", "No."]
+    twos = [" ".join(sentences[:2]), " ".join(sentences[1:])]
+    assert set(pieces) == {texts[0], sentences[0], *twos}
+    assert set(new_rows(SENTIMENT, table[:4], pieces)["text"]) == {sentences[0], twos[0]}
 
 
 def test_all_questions_about_a_post_take_one_pass(learned, runtime, tmp_path):
@@ -91,7 +133,7 @@ def test_training_on_keeps_the_head_of_the_same_question(learned, runtime, tmp_p
     job, tables = learned
     settings = job.settings | {"backbone": str(job.output), "epochs": 1, "learning_rate": 1e-9}
     changes = {"question": TOPIC, "examples": job.side_examples[0][1], "side_examples": []}
-    changes |= {"output": tmp_path / "model", "checkpoints": tmp_path}
+    changes |= places(tmp_path)
     run_job(job.model_copy(update=changes | {"settings": settings | {"rank": 20}}))
     before, after = (
         Predictor(load_model(folder), runtime).logits(tables["topic"], TOPIC)

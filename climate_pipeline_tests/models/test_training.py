@@ -129,7 +129,8 @@ def test_a_student_learns_from_its_teacher_and_from_no_held_out_text(trained_ori
         job_for(trained_original, "stance_encoder", tmp_path / n) for n in "abc"
     )
     pairs = trained_original.study.output / "agreement_examples.parquet"
-    run_job(teacher.model_copy(update={"trainer": "teacher", "borrowed_examples": [pairs]}))
+    changes = {"trainer": "teacher", "borrowed_examples": [pairs], "new_texts": 300}
+    run_job(teacher.model_copy(update=changes))
     run_job(student.model_copy(update={"teacher": teacher.output}))
     run_job(alone)
     assert pd.read_parquet(teacher.output / TEACHER_LABELS)["uid"].isna().any()
