@@ -12,6 +12,7 @@ import random
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from compression import zstd
 from itertools import count, islice
 from pathlib import Path
 
@@ -19,7 +20,6 @@ import numpy as np
 import orjson
 import pandas as pd
 import typer
-from compression import zstd
 from real_posts import distinct_pairs, distinct_tweets, varied
 from timing import COMMAND, REPLAYING, command_seconds, seconds, stage_seconds, timed
 

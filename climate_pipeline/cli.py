@@ -1,9 +1,10 @@
 """The `climate-pipeline` command."""
 
-import gc
+import atexit
 import os
 import signal
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -139,6 +140,22 @@ def _clean_up_when_terminated() -> None:
 
 
 def main() -> None:
+    status = 1
+    # Registered first, so that it comes after the libraries' own cleaning up.
+    atexit.register(lambda: _leave(status))
+    status = run_command()
+
+
+def _leave(status: int) -> None:
+    """Python would spend up to two seconds on freeing what the system frees anyway."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
+def run_command() -> int:
+    """Gives the exit status."""
     collect_garbage_rarely()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
@@ -149,18 +166,14 @@ def main() -> None:
     except SystemExit as end:
         if end.code == _INTERRUPTED:
             say(_STOPPED)
-        raise
+        return int(end.code or 0)
     except Exception as error:
         # DuckDB wraps Ctrl-C in an error of its own.
         if isinstance(error.__cause__, KeyboardInterrupt):
             say(_STOPPED)
-            sys.exit(_INTERRUPTED)
+            return _INTERRUPTED
         if not (isinstance(error, USER_ERRORS) or is_full_disk(error)):
             raise
         say(f"Error: {plain_message(error)}", "red")
-        sys.exit(1)
-    finally:
-        # Python would spend half a second on freeing what the system frees anyway. But triton,
-        # which comes with torch for GPUs, would list all that was not freed as leaks.
-        if "triton" not in sys.modules:
-            gc.freeze()
+        return 1
+    return 0

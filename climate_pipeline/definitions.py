@@ -129,7 +129,7 @@ def _definitions(
 def _last_good_settings(study: Study) -> Settings:
     try:
         return Settings.model_validate_json(_settings_copy(study).read_bytes())
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         return Settings()
 
 

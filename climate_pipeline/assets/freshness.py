@@ -92,7 +92,7 @@ def _last_reports(graph: Graph) -> dict[str, Report]:
 def _last_report(graph: Graph, asset: str) -> Report:
     try:
         return Report.model_validate_json(_file(graph, asset).read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         return Report()
 
 

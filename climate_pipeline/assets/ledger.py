@@ -60,7 +60,7 @@ class Ledger:
     def entry(self, name: str) -> Entry | None:
         try:
             return Entry.model_validate_json(self._file(name).read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return None
 
     def record(self, name: str, entry: Entry) -> None:

@@ -19,7 +19,7 @@ _WRITTEN = TypeAdapter(Written)
 def read_written(study: Study, stage_name: str) -> Written | None:
     try:
         return _WRITTEN.validate_json(_record(study, stage_name).read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         return None
 
 

@@ -51,7 +51,7 @@ class StudyResource(dg.ConfigurableResource):
         return self._up_to_date
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["StudyResource"]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[StudyResource]:
         if self.problem:
             raise dg.Failure(self.problem)
         study = Study(Path(self.folder))

@@ -174,7 +174,7 @@ def _is_whole(shard: Path) -> bool:
     """Parquet ends with its table of contents, so a file that is cut short does not open."""
     try:
         row_count(shard)
-    except (OSError, pa.ArrowInvalid):
+    except OSError, pa.ArrowInvalid:
         return False
     return True
 

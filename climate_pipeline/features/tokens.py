@@ -34,7 +34,7 @@ class TokenTable:
     offsets: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[np.ndarray]) -> "TokenTable":
+    def of(cls, rows: Sequence[np.ndarray]) -> TokenTable:
         return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
 
     def padded(self, posts: np.ndarray, tokens: Tokens) -> list[np.ndarray]:

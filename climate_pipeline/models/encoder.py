@@ -26,7 +26,7 @@ LORA_SCALE = 2
 LORA_DOWN, LORA_UP = ".lora_A.default.weight", ".lora_B.default.weight"
 _NLI_ORDER = ("entailment", "neutral", "contradiction")
 
-_last_loaded: dict[tuple[str, str, Hardware], "Encoder"] = {}
+_last_loaded: dict[tuple[str, str, Hardware], Encoder] = {}
 
 
 class Encoder:
@@ -61,7 +61,7 @@ class Encoder:
         outputs = tokens.infer(self.forward, self.hardware.device)
         if not self.layout.token_width:
             return outputs
-        return list(map(self.layout.with_ends, outputs, tokens.ends))
+        return list(map(self.layout.with_ends, outputs, tokens.ends, strict=True))
 
     def order(self, layout: Layout) -> list[int]:
         """An NLI head already tells yes from neither from no, so it is read in that order."""

@@ -25,7 +25,7 @@ def text_pairs(rows: pd.DataFrame, question: Question, hashtags: Sequence[str] =
     first, *others = ([without_hashtags(text, hashtags) for text in texts] for texts in columns)
     if others:
         # What a reply quotes shows which point it answers, so quotations stay.
-        return list(zip(map(model_input, first), map(model_input, *others), strict=True))
+        return list(zip(map(model_input, first), map(model_input, others[0]), strict=True))
     targets = rows["target"].tolist() if question.target else [CLIMATE_CHANGE] * len(rows)
     return list(zip(map(own_words, first), map(cache(model_input), targets), strict=True))
 

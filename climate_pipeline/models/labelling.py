@@ -39,7 +39,7 @@ class Labeller(Protocol):
 class ModelLabeller:
     predictor: Predictor
     question: Question
-    conditions: Sequence["ModelLabeller"] = ()
+    conditions: Sequence[ModelLabeller] = ()
     """Who answers the questions of its `only`, outside a study."""
 
     @property

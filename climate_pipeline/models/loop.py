@@ -142,7 +142,7 @@ def _resume(
 ) -> tuple[Standing, Weights]:
     try:
         checkpoint = safetensors.safe_open(session.checkpoint, "pt")
-    except (FileNotFoundError, safetensors.SafetensorError):
+    except FileNotFoundError, safetensors.SafetensorError:
         return Standing(), {}
     parts: dict[str, Weights] = {}
     with checkpoint:

@@ -68,7 +68,7 @@ class Model:
         (folder / "model.safetensors").write_bytes(safetensors.numpy.save(self.weights))
         (folder / "seen.safetensors").write_bytes(safetensors.numpy.save({"keys": self.seen}))
 
-    def without_mentions(self) -> "Model":
+    def without_mentions(self) -> Model:
         """It gives the other answers faster, as these need the last state of one token only."""
         kept = [own for own in self.description.questions if own.about != "mentions"]
         weights = {name: value for name, value in self.weights.items() if MENTION_HEAD not in name}

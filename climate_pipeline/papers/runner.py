@@ -42,7 +42,7 @@ class Variant:
     features: Callable[[], Features] | None = None
     seed_shift: int = 0
 
-    def reseeded(self) -> "Variant":
+    def reseeded(self) -> Variant:
         """The same again: what chance alone does to a training, which no bootstrap shows."""
         return replace(self, name=f"{self.name}, another seed", against=self.name, seed_shift=1)
 

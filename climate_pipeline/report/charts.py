@@ -22,7 +22,7 @@ _INDEX = "charts.json"
 class Chart:
     name: str
     sentence: str
-    figure: "Figure"
+    figure: Figure
     corpus: str = ""
 
 
@@ -35,7 +35,7 @@ class SavedChart:
     name: str = ""
 
 
-def render(figure: "Figure", kind: str, dpi: int = 100) -> bytes:
+def render(figure: Figure, kind: str, dpi: int = 100) -> bytes:
     """The same figure always gives the same bytes, so that nothing below it is rebuilt."""
     from matplotlib import rc_context
 

@@ -25,7 +25,7 @@ _INK, _GRID = "#222222", "#E6E6E6"
 _WIDTH, _ROW = 4.6, 0.25
 
 
-def canvas(title: str, height: float, grid: Any = "x") -> tuple["Figure", "Axes"]:
+def canvas(title: str, height: float, grid: Any = "x") -> tuple[Figure, Axes]:
     from matplotlib.figure import Figure
 
     lines = [part for line in title.splitlines() for part in textwrap.wrap(_plain(line), 58)]
@@ -40,7 +40,7 @@ def canvas(title: str, height: float, grid: Any = "x") -> tuple["Figure", "Axes"
     return figure, axes
 
 
-def legend(figure: "Figure") -> None:
+def legend(figure: Figure) -> None:
     marks, names = figure.axes[0].get_legend_handles_labels()
     columns = int(np.clip(62 // (max(map(len, names)) + 7), 1, 3))
     figure.set_figheight(figure.get_figheight() + 0.19 * ((len(names) - 1) // columns))
@@ -52,7 +52,7 @@ def percent(axis: Any) -> None:
     axis.set_major_formatter(lambda value, _: f"{round(100 * value, 1):g}%")
 
 
-def bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> "Figure":
+def bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> Figure:
     """`intervals` has the columns low and high, and may have the paper's value."""
     figure, axes = _rows(title, values.index)
     places = np.arange(len(values))
@@ -65,7 +65,7 @@ def bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -
     return figure
 
 
-def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> "Figure":
+def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = None) -> Figure:
     figure = bars(values, title, intervals)
     (axes,) = figure.axes
     percent(axes.xaxis)
@@ -80,7 +80,7 @@ def share_bars(values: pd.Series, title: str, intervals: pd.DataFrame | None = N
     return figure
 
 
-def stacked(shares: pd.DataFrame, title: str) -> "Figure":
+def stacked(shares: pd.DataFrame, title: str) -> Figure:
     """One bar per row, of columns that add up to 1."""
     figure, axes = _rows(title, shares.index)
     left = np.zeros(len(shares))
@@ -100,7 +100,7 @@ def stacked(shares: pd.DataFrame, title: str) -> "Figure":
     return figure
 
 
-def dots(values: pd.DataFrame, title: str, are_shares: bool = False) -> "Figure":
+def dots(values: pd.DataFrame, title: str, are_shares: bool = False) -> Figure:
     """Two or three values per row."""
     figure, axes = _rows(title, values.index)
     places = range(len(values))
@@ -114,13 +114,13 @@ def dots(values: pd.DataFrame, title: str, are_shares: bool = False) -> "Figure"
     return figure
 
 
-def histogram(values: pd.Series, title: str) -> "Figure":
+def histogram(values: pd.Series, title: str) -> Figure:
     figure, axes = canvas(title, 2.4, "y")
     axes.hist(values, np.linspace(0, 1, 51).tolist(), color=COLOURS[0])
     return figure
 
 
-def boxes(groups: Mapping[str, pd.Series], title: str) -> "Figure":
+def boxes(groups: Mapping[str, pd.Series], title: str) -> Figure:
     figure, axes = _rows(title, groups)
     axes.boxplot(
         list(groups.values()),
@@ -134,7 +134,7 @@ def boxes(groups: Mapping[str, pd.Series], title: str) -> "Figure":
     return figure
 
 
-def _rows(title: str, names: Iterable[Any]) -> tuple["Figure", "Axes"]:
+def _rows(title: str, names: Iterable[Any]) -> tuple[Figure, Axes]:
     texts = [", ".join(name) if isinstance(name, tuple) else str(name) for name in names]
     texts = [textwrap.fill(_plain(text), 28, max_lines=2, placeholder="…") for text in texts]
     height = _ROW * (1.35 if any("\n" in text for text in texts) else 1)

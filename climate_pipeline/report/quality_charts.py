@@ -28,7 +28,7 @@ def quality_charts(table: pd.DataFrame, questions: Mapping[str, Question]) -> It
         yield Chart(f"{task} calibration", *_calibration(rows, about), corpus)
 
 
-def _confusion(rows: pd.DataFrame, labels: tuple[str, ...], about: str) -> tuple[str, "Figure"]:
+def _confusion(rows: pd.DataFrame, labels: tuple[str, ...], about: str) -> tuple[str, Figure]:
     counts = rows.pivot_table("rows", "label", "predicted", "sum", fill_value=0)
     counts = counts.reindex(index=labels, columns=labels, fill_value=0)
     counts = counts[counts.sum(axis=1) > 0]
@@ -39,7 +39,7 @@ def _confusion(rows: pd.DataFrame, labels: tuple[str, ...], about: str) -> tuple
     return f"The model finds {found}.", figure
 
 
-def _calibration(rows: pd.DataFrame, about: str) -> tuple[str, "Figure"]:
+def _calibration(rows: pd.DataFrame, about: str) -> tuple[str, Figure]:
     sums = pd.DataFrame({
         "rows": rows["rows"],
         "sure": rows["rows"] * rows["confidence"],

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def timeline(series: Mapping[str, pd.DataFrame], title: str) -> "Figure":
+def timeline(series: Mapping[str, pd.DataFrame], title: str) -> Figure:
     """A line per name, from rows with a start, an end, a share and perhaps an interval."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -10,12 +9,10 @@ import torch
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.progress import log
 
-Result = TypeVar("Result")
-
 _FULL = "out of memory"
 
 
-def side_by_side(
+def side_by_side[Result](
     work: Callable[[np.ndarray], Result], batches: Sequence[np.ndarray], device: torch.device
 ) -> list[Result]:
     """A core per batch is faster than all cores on each: they never wait for one another."""
@@ -37,7 +34,7 @@ class Halving:
     def __init__(self) -> None:
         self.parts = 1
 
-    def run(self, work: Callable[[list[np.ndarray]], Result], rows: np.ndarray) -> Result:
+    def run[Result](self, work: Callable[[list[np.ndarray]], Result], rows: np.ndarray) -> Result:
         while True:
             try:
                 return work(np.array_split(rows, min(self.parts, len(rows))))

@@ -6,14 +6,10 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import orjson
 
 from climate_pipeline.runtime.progress import Progress, log
-
-Item = TypeVar("Item", bound=Hashable)
-Result = TypeVar("Result")
 
 # Large enough to sort into well-filled batches, small enough that a kill loses little.
 _SAVE_EVERY = 1024
@@ -51,7 +47,7 @@ class Store:
         self.added += len(results)
 
 
-def remembered(
+def remembered[Item: Hashable](
     store: Store,
     file: Path | None,
     items: Sequence[Item],
@@ -74,7 +70,7 @@ def remembered(
     return [results[keys[item]] for item in items]
 
 
-def _use(file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
+def _use[Result](file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
     """A damaged file is started afresh, since all that it held can be computed again."""
     file.parent.mkdir(parents=True, exist_ok=True)
     # SQLite would read the missing end of its last page as zeros.
@@ -89,7 +85,7 @@ def _use(file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
     return _in_transaction(file, work)
 
 
-def _in_transaction(file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
+def _in_transaction[Result](file: Path, work: Callable[[sqlite3.Connection], Result]) -> Result:
     with closing(sqlite3.connect(file)) as database, database:
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
         # One transaction, or each look-up would take the file's lock anew.

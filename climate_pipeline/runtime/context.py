@@ -1,6 +1,6 @@
 """What every model needs around it: a device, a precision, pretrained weights and a cache."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from climate_pipeline.runtime.cache import Item, Store, remembered
+from climate_pipeline.runtime.cache import Store, remembered
 from climate_pipeline.runtime.files import value_digest
 from climate_pipeline.runtime.hub import Pretrained, fetch_pretrained
 from climate_pipeline.runtime.parquet import SHARD_ROWS
@@ -32,7 +32,7 @@ class Runtime:
     store: Store = field(default_factory=Store)
 
     @property
-    def hardware(self) -> "Hardware":
+    def hardware(self) -> Hardware:
         return _hardware(self.compute)
 
     def pretrained(self, name: str) -> Pretrained:
@@ -76,7 +76,7 @@ class Runtime:
         finally:
             self.store = local
 
-    def per_text(
+    def per_text[Item: Hashable](
         self,
         activity: str,
         version: Any,
@@ -93,7 +93,7 @@ class Runtime:
             file = self.cache_folder / f"{activity.replace(' ', '-')}-{digest}.sqlite"
         return remembered(self.store, file, items, compute, activity)
 
-    def vectors(
+    def vectors[Item: Hashable](
         self,
         activity: str,
         version: Any,
@@ -111,7 +111,7 @@ class Runtime:
 
 
 @cache
-def _hardware(compute: Compute) -> "Hardware":
+def _hardware(compute: Compute) -> Hardware:
     """Kept by the process and not by the runtime, which travels to a cluster's other machines."""
     from climate_pipeline.runtime.device import choose_hardware
 

@@ -30,7 +30,7 @@ _V3_CLASSIFIER = {
 }
 
 
-def load_deberta(folder: Path) -> "tuple[Classifier, Tokenizer] | None":
+def load_deberta(folder: Path) -> tuple[Classifier, Tokenizer] | None:
     """None for a model of any other kind, or in other files."""
     files = [folder / name for name in ("config.json", "model.safetensors", "tokenizer.json")]
     if not all(file.exists() for file in files):
@@ -62,7 +62,7 @@ class Tokenizer:
         self.saved.no_padding()
         self.pad_token_id, self.model_max_length = 0, config.max_position_embeddings
 
-    def __call__(self, *texts: list[str], truncation: str, max_length: int) -> "_Tokens":
+    def __call__(self, *texts: list[str], truncation: str, max_length: int) -> _Tokens:
         self.saved.enable_truncation(max_length, strategy=truncation)
         return _Tokens(self.saved.encode_batch(list(zip(*texts, strict=True))))
 
@@ -91,7 +91,7 @@ class Classifier(nn.Module):
         self.classifier = nn.Linear(config.hidden_size, len(config.id2label))
 
     @property
-    def base_model(self) -> "_Body":
+    def base_model(self) -> _Body:
         return self.deberta
 
     @torch.no_grad()

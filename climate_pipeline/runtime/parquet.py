@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-Shard: TypeAlias = pd.DataFrame | pa.RecordBatch
-Rows: TypeAlias = pd.DataFrame | Iterable[Shard]
+type Shard = pd.DataFrame | pa.RecordBatch
+type Rows = pd.DataFrame | Iterable[Shard]
 
 SHARD_ROWS = 8192
 _GROUP_ROWS = 32_768

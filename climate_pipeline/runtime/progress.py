@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
-from typing import TypeVar
-
-Batch = TypeVar("Batch", bound=Sized)
 
 log = logging.getLogger("climate_pipeline")
 log.setLevel(logging.INFO)
@@ -31,7 +28,7 @@ class Progress:
         self.done += amount
         self._report(self.done)
 
-    def track(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+    def track[Batch: Sized](self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             yield batch
             self.advance(len(batch))

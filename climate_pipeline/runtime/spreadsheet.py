@@ -35,4 +35,4 @@ def _cells(column: pd.Series) -> list[object]:
     if not pd.api.types.is_string_dtype(column.dtype):
         return cells
     safe = {cell: as_spreadsheet_text(cell) for cell in set(cells) if isinstance(cell, str)}
-    return list(map(safe.get, cells, cells))
+    return list(map(safe.get, cells, cells, strict=True))

@@ -46,7 +46,6 @@ def test_ctrl_c_and_a_full_disk_get_one_line(monkeypatch, capsys, error, status,
 
     monkeypatch.setattr("climate_pipeline.commands.inspect.inspect_file", fail)
     monkeypatch.setattr("sys.argv", ["climate-pipeline", "inspect", __file__])
-    with pytest.raises(SystemExit) as end:
-        cli.main()
+    assert cli.run_command() == status
     shown = capsys.readouterr().err.strip()
-    assert end.value.code == status and shown.startswith(line) and "\n" not in shown
+    assert shown.startswith(line) and "\n" not in shown

@@ -1,9 +1,9 @@
 import json
 import random
+from compression import zstd
 
 import pandas as pd
 import pytest
-from compression import zstd
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline_tests.corpus.reading import lines, read

@@ -4,10 +4,10 @@ import io
 import json
 import lzma
 import zipfile
+from compression import zstd
 
 import pandas as pd
 import pytest
-from compression import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -61,7 +61,7 @@ def parse_time(value: str | float | None, order: str = "month-first") -> int | N
         if _NUMBER.fullmatch(value):
             return _from_number(float(value.replace(",", ".")))
         return _milliseconds(_from_words(value, order))
-    except (ValueError, OverflowError, KeyError):
+    except ValueError, OverflowError, KeyError:
         raise Unreadable(f"'{str(value)[:60]}' is not a date") from None
 
 

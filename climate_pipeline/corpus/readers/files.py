@@ -4,11 +4,11 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from compression.zstd import ZstdError
 from fnmatch import fnmatch
 from pathlib import Path
 
 import pyarrow as pa
-from compression.zstd import ZstdError
 from python_calamine import CalamineError
 
 from climate_pipeline.corpus.readers.audit_sheet import audit_rows, is_audit_sheet

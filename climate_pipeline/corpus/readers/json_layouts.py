@@ -124,7 +124,7 @@ def _posts(value: Json, usual: JsonLayout) -> list[Post]:
             _check_types(post)
     except KeyError as error:
         raise Unreadable(f"not a post: it has no {error}") from None
-    except (TypeError, AttributeError):
+    except TypeError, AttributeError:
         raise Unreadable("a field has the wrong type") from None
     except RecursionError:
         raise Unreadable("its JSON is nested too deeply") from None

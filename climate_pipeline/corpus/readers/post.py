@@ -28,7 +28,7 @@ class Post:
     native: bool = False
     """Whether the id is the platform's own, so that two rows with it are one post."""
     parent_ref: str | None = None
-    parent: "Post | None" = None
+    parent: Post | None = None
     """The parent itself, where the row holds it."""
     is_context: bool = False
     """Whether it only came along with other posts, and was not collected itself."""

@@ -8,13 +8,12 @@ import json
 import lzma
 import zipfile
 from collections.abc import Callable, Iterator
+from compression import zstd
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
-
-from compression import zstd
 
 from climate_pipeline.errors import PipelineError
 from climate_pipeline.runtime.progress import Progress

@@ -140,7 +140,7 @@ class Chat:
             raise self._failure(_meaning(error.status_code), error.response.text) from None
         except openai.APIConnectionError:
             raise self._failure("does not answer. Check that it is running") from None
-        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
+        except openai.APIError, AttributeError, LookupError, TypeError, ValueError:
             raise self._failure(
                 "does not speak OpenAI's chat API. Most addresses end in /v1"
             ) from None
