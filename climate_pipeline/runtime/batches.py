@@ -36,16 +36,18 @@ class Halving:
 
     def run[Result](self, work: Callable[[list[np.ndarray]], Result], rows: np.ndarray) -> Result:
         while True:
+            # Read once, since a batch on another core may halve it meanwhile.
+            parts = min(self.parts, len(rows))
             try:
-                return work(np.array_split(rows, min(self.parts, len(rows))))
+                return work(np.array_split(rows, parts))
             except RuntimeError as error:
                 # Apple's GPUs have no error class of their own for this.
                 if not isinstance(error, torch.OutOfMemoryError) and _FULL not in str(error):
                     raise
-                if self.parts >= len(rows):
+                if parts == len(rows):
                     raise PipelineError(
                         "The GPU has too little free memory, even for one row at a time. "
                         "Close what else uses it, or choose the device cpu."
                     ) from None
-                self.parts *= 2
+                self.parts = 2 * parts
                 log.info("The GPU ran out of memory: halving the batches")

@@ -43,7 +43,7 @@ def test_token_ends_cover_the_first_text_as_far_as_it_is_read(tiny, runtime):
 @pytest.mark.parametrize(
     "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
 )
-def test_batches_are_halved_until_they_fit(tiny, runtime, error):
+def test_batches_are_halved_until_they_fit(tiny, runtime, four_threads, error):
     tokens = Tokenized(load_tokenizer(runtime.pretrained(tiny["nli"])), TEXTS, max_tokens=512)
 
     def lengths_within(room):
