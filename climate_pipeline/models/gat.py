@@ -1,5 +1,6 @@
 """ClimateSent-GAT: graph attention over comments' embeddings and entity sentiment."""
 
+import warnings
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -7,14 +8,17 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.data import Data
-from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import add_self_loops, softmax
 
 from climate_pipeline.features.graph import Arrays, GraphSettings, build_graph
 from climate_pipeline.models.model import Model
 from climate_pipeline.runtime.context import Runtime
 from climate_pipeline.settings import Gat
+
+# torch warns of TorchScript, which torch_geometric uses on import and the GAT never does.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from torch_geometric.data import Data
+    from torch_geometric.nn import MessagePassing
+    from torch_geometric.utils import add_self_loops, softmax
 
 
 class SentimentAttention(MessagePassing):
