@@ -185,8 +185,7 @@ def _encoder(question: Question, settings: Settings, role: str) -> Stage:
     # Only built-in questions lend their texts, so that adding a question trains no other again.
     others = [other for other in settings.asked if other in BUILT_IN and other != question.name]
     lenders = others if is_teacher else []
-    needed = dict.fromkeys([*lenders, *(side.name for side in sides)])
-    examples_of = [f"{other}_examples" for other in needed]
+    examples_of = [f"{other}_examples" for other in (*lenders, *(side.name for side in sides))]
 
     def start_files(study: Study, settings: Settings) -> list[Path]:
         folder = starting_folder(settings.at(section).backbone, question)

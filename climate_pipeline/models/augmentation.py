@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import pandas as pd
 
@@ -53,7 +54,7 @@ def new_rows(question: Question, train: pd.DataFrame, texts: pd.Series) -> pd.Da
 def _pieces(text: str) -> Iterator[str]:
     """The whole text, each sentence, and each two sentences in a row."""
     sentences = _SENTENCE_END.split(text)
-    twos = map(" ".join, zip(sentences, sentences[1:], strict=False))
+    twos = map(" ".join, pairwise(sentences))
     return (piece for piece in (text, *sentences, *twos) if len(piece.split()) >= _FEWEST_WORDS)
 
 

@@ -124,6 +124,11 @@ def test_a_row_that_cannot_be_a_post_is_rejected_with_its_line(tmp_path):
     ]
 
 
+def test_json_within_the_limit_of_nesting_is_read(tmp_path):
+    deep = '{"text": "Deep", "x": ' + "[" * 1000 + "]" * 1000 + "}\n"
+    assert list(read(tmp_path, {"a.jsonl": deep}).posts["text"]) == ["Deep"]
+
+
 def test_one_column_keeps_its_commas(tmp_path):
     assert read(tmp_path, {"a.csv": 'text\nHot, dry\n"Wet, cold"\n'}).texts == [
         "Hot, dry",
